@@ -1,0 +1,1 @@
+"""Counterplay: game-playing agents, and a server that hosts them."""

@@ -1,0 +1,119 @@
+"""The agent seam: (what the seat may see, budget, seed) -> decision."""
+
+import enum
+import hashlib
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from counterplay.errors import InvalidInputError
+from counterplay.games import Game, Position
+
+# Visit counts are 32-bit.
+MAX_SIMULATIONS = 2_000_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Limits on thinking; the first one reached ends the search.
+
+    A search always finishes one simulation, so zero seconds means "answer at once".
+    """
+
+    seconds: float | None = None
+    simulations: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.seconds is not None and not 0 <= self.seconds < math.inf:
+            raise InvalidInputError(
+                "BAD_BUDGET", f"the time budget must be zero or more seconds, not {self.seconds}"
+            )
+        if self.simulations is not None and self.simulations < 1:
+            raise InvalidInputError(
+                "BAD_BUDGET", f"the simulation budget must be at least 1, not {self.simulations}"
+            )
+
+    def __bool__(self) -> bool:
+        return self.seconds is not None or self.simulations is not None
+
+
+class StopReason(enum.Enum):
+    SIMULATION_LIMIT = "simulation_limit"
+    TIME_LIMIT = "time_limit"
+    SOLVED = "solved"
+    ONLY_MOVE = "only_move"
+    NO_SEARCH = "no_search"
+    CANCELLED = "cancelled"
+
+
+class Candidate(NamedTuple):
+    """One move that the agent weighed. Values are for the seat to move, in the game's units."""
+
+    move: int
+    probability: float  # that the agent plays it here
+    value: float | None = None
+    prior: float | None = None
+    visits: int = 0
+    proven: bool = False
+    continuation: tuple[int, ...] = ()  # the moves expected after it
+
+
+class Decision(NamedTuple):
+    move: int
+    stop_reason: StopReason | None  # None in a report from a search that is still running
+    value: float | None = None
+    simulations: int = 0
+    candidates: tuple[Candidate, ...] = ()  # best first
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """Lets another thread stop a search, and hear from it while it runs."""
+
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    # Called on the searching thread, every `interval` seconds, with the answer so far.
+    report: Callable[[Decision], None] | None = None
+    interval: float = 0.1
+
+
+class Agent(ABC):
+    """Never changes once made, and may be called from many threads at once."""
+
+    spec: str  # its name and options, as `load_agent` reads them
+    default_budget: Budget = Budget()  # empty for an agent that does not search
+
+    def decide(
+        self,
+        position: Position,
+        budget: Budget | None = None,
+        seed: int = 0,
+        *,
+        candidate_count: int = 0,
+        watch: Watch | None = None,
+    ) -> Decision:
+        """Picks a move. The same seed and simulation count give the same decision."""
+        position.require_decision()
+        return self._decide(position, budget or self.default_budget, seed, candidate_count, watch)
+
+    @abstractmethod
+    def _decide(
+        self,
+        position: Position,
+        budget: Budget,
+        seed: int,
+        candidate_count: int,
+        watch: Watch | None,
+    ) -> Decision: ...
+
+    def check_game(self, game: Game[Any]) -> None:  # noqa: B027 (most agents play any game)
+        """Raises UnsupportedError if this agent cannot play `game`."""
+
+    @cached_property
+    def revision(self) -> str:
+        """A digest of all that decides how the agent plays."""
+        return hashlib.sha256(f"{version('counterplay')} {self.spec}".encode()).hexdigest()[:12]

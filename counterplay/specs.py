@@ -1,0 +1,70 @@
+"""Reads `name:key=value,...`, the way that games and agents are named."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from counterplay.errors import InvalidInputError, quote, suggest
+
+_TRUTHS = {"true": True, "on": True, "yes": True, "1": True}
+_TRUTHS |= {"false": False, "off": False, "no": False, "0": False}
+_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a finite number"}
+
+
+def bad_option(message: str) -> InvalidInputError:
+    return InvalidInputError("BAD_OPTION", message)
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """The name, in lower case, and the text of its options."""
+    name, _, options = spec.partition(":")
+    return name.strip().lower(), options
+
+
+def split_options(owner: str, text: str) -> dict[str, str]:
+    options: dict[str, str] = {}
+    for item in filter(str.strip, text.split(",")):
+        key, equals, value = item.partition("=")
+        key = key.strip().lower()
+        if not equals:
+            raise bad_option(f"{owner}: option {quote(item.strip())} must be written key=value")
+        if key in options:
+            raise bad_option(f"{owner}: option {quote(key)} is given twice")
+        options[key] = value.strip()
+    return options
+
+
+def parse_options(owner: str, text: str, kinds: Mapping[str, type]) -> dict[str, Any]:
+    """The options in `text`, each converted to the type that `kinds` gives for it."""
+    options: dict[str, Any] = {}
+    for key, value in split_options(owner, text).items():
+        if key not in kinds:
+            raise bad_option(f"{owner} has no option {quote(key)}; {suggest(key, kinds)}")
+        try:
+            options[key] = _convert(value, kinds[key])
+        except (KeyError, ValueError):
+            wanted = _KIND_NAMES[kinds[key]]
+            raise bad_option(f"{owner}: {key} must be {wanted}, not {quote(value)}") from None
+    return options
+
+
+def _convert(text: str, kind: type) -> Any:
+    value = _TRUTHS[text.lower()] if kind is bool else kind(text)
+    if kind is float and not math.isfinite(value):
+        raise ValueError(text)
+    return value
+
+
+def format_option(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def format_spec(name: str, options: Mapping[str, object]) -> str:
+    text = ",".join(f"{key}={format_option(value)}" for key, value in options.items())
+    return f"{name}:{text}" if text else name
+
+
+def require_between(owner: str, key: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        shown = str(value)[:30]
+        raise bad_option(f"{owner}: {key} must be from {low:,} to {high:,}, not {shown}")
