@@ -2,19 +2,32 @@
 
 import copy
 import inspect
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from counterplay.errors import InvalidInputError, quote
 from counterplay.specs import format_spec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 State = TypeVar("State")
 
 # What `to_move` gives when no seat is to move.
 CHANCE = -1
 OVER = -2
+
+
+class Symmetry(NamedTuple):
+    """A mirror or turn of the board, under which the game is the same."""
+
+    cells: "NDArray[np.intp]"  # `observation.ravel()[cells]` is the image's observation
+    moves: "NDArray[np.intp]"  # `moves[move]` is the same move in the image
 
 
 class Game(ABC, Generic[State]):
@@ -26,10 +39,20 @@ class Game(ABC, Generic[State]):
 
     name: str
     action_count: int
+    # Chance's outcomes are numbered apart from moves. Set this if there are more of them.
+    outcome_count: int = 0
     seat_count: int = 2
     hidden_information: bool = False
     # The worst and the best that a seat can end with, or None if there is no bound.
     return_range: tuple[float, float] | None = (-1.0, 1.0)
+    # True if seats are paid before the end. Values then count only what is still to come.
+    running_rewards: bool = False
+    # What a reward is worth for each decision that it lies ahead.
+    discount: float = 1.0
+    # True if a state can come round again. Search then needs `key`.
+    can_repeat: bool = False
+    # Options of `mcts` that suit this game better than the general defaults.
+    search_defaults: Mapping[str, float] = MappingProxyType({})
     notation_help: str = "Moves are their action numbers."
 
     @abstractmethod
@@ -54,6 +77,42 @@ class Game(ABC, Generic[State]):
     def copy(self, state: State) -> State:
         return copy.deepcopy(state)
 
+    # Extras. Each is optional, and makes search stronger or training possible.
+
+    def chance_odds(self, state: State, moves: Sequence[int]) -> Sequence[float]:
+        """The probability of each outcome when chance is to move."""
+        return [1 / len(moves)] * len(moves)
+
+    def rate_moves(self, state: State, moves: Sequence[int]) -> Sequence[float]:
+        """How promising each move looks, on any scale; see `counterplay.games.ratings`."""
+        raise NotImplementedError
+
+    def estimate(self, state: State) -> Sequence[float]:
+        """A guess at what each seat has still to be paid."""
+        raise NotImplementedError
+
+    def informed_move(self, state: State, rng: random.Random) -> int:
+        """A quick, plausible move for playouts."""
+        raise NotImplementedError
+
+    def key(self, state: State) -> Hashable:
+        """Equal for two states only if they have the same future."""
+        raise NotImplementedError
+
+    def observe(self, state: State, seat: int) -> "NDArray[Any]":
+        """What `seat` sees, as a learner's input."""
+        raise NotImplementedError
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        """Those other than the identity."""
+        return ()
+
+    def offers(self, extra: str) -> bool:
+        """Whether the game has the optional method of this name."""
+        return getattr(type(self), extra) is not getattr(Game, extra)
+
+    # Notation.
+
     def move_name(self, state: State, move: int) -> str:
         return str(move)
 
@@ -77,6 +136,11 @@ class Game(ABC, Generic[State]):
 
     def seat_name(self, seat: int) -> str:
         return f"seat {seat}"
+
+    @cached_property
+    def most_moves(self) -> int:
+        """Above every move's number, and every chance outcome's."""
+        return max(self.action_count, self.outcome_count)
 
     @classmethod
     def option_defaults(cls) -> Mapping[str, Any]:

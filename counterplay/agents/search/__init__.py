@@ -1,0 +1,1 @@
+"""The one tree search, compiled once for every game."""

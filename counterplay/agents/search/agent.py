@@ -1,0 +1,97 @@
+"""Runs the search in slices of about a millisecond, since compiled code cannot be interrupted."""
+
+import math
+from collections.abc import Callable, Mapping
+from time import perf_counter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from counterplay.agents.agent import (
+    MAX_SIMULATIONS,
+    Agent,
+    Budget,
+    Candidate,
+    Decision,
+    StopReason,
+    Watch,
+)
+from counterplay.agents.search.kernel import simulate
+from counterplay.agents.search.report import report
+from counterplay.agents.search.settings import IMPROVEMENTS, Settings, Traits, settings_for
+from counterplay.agents.search.tree import SLOTS, Search, borrow_arena
+from counterplay.games import Game, Position
+from counterplay.games.linking import linked
+
+_SLICE_SECONDS = 0.001
+# Simulations can slow down as the tree grows, so a slice is never much larger than the last.
+_SLICE_GROWTH = 8
+
+
+class SearchAgent(Agent):
+    def __init__(
+        self, spec: str, improved: bool, options: Mapping[str, Any], default_budget: Budget
+    ) -> None:
+        self.spec = spec
+        self.default_budget = default_budget
+        self._improved = improved
+        self._options = options
+        self._plans: WeakKeyDictionary[Game[Any], tuple[Settings, Traits]] = WeakKeyDictionary()
+
+    def _plan(self, game: Game[Any]) -> tuple[Settings, Traits]:
+        if game not in self._plans:
+            defaults = {**IMPROVEMENTS, **game.search_defaults} if self._improved else {}
+            settings = settings_for(game, {**defaults, **self._options})
+            self._plans[game] = settings, Traits.of(game, settings)
+        return self._plans[game]
+
+    def _decide(
+        self,
+        position: Position,
+        budget: Budget,
+        seed: int,
+        candidate_count: int,
+        watch: Watch | None,
+    ) -> Decision:
+        deadline = perf_counter() + (math.inf if budget.seconds is None else budget.seconds)
+        if len(moves := position.legal_moves) == 1:
+            only = (Candidate(moves[0], probability=1.0),)
+            return Decision(moves[0], StopReason.ONLY_MOVE, candidates=only[:candidate_count])
+
+        def interruption() -> StopReason | None:
+            if watch and watch.cancelled.is_set():
+                return StopReason.CANCELLED
+            return StopReason.TIME_LIMIT if perf_counter() >= deadline else None
+
+        settings, traits = self._plan(position.game)
+        limit = min(budget.simulations or MAX_SIMULATIONS, MAX_SIMULATIONS)
+        with borrow_arena(settings.memory) as arena:
+            with linked(position, SLOTS, seed, bool(settings.rave), interruption) as link:
+                search = arena.carve(link, settings, traits)
+                reason = _run(search, limit, deadline, interruption, watch, candidate_count)
+            return report(search, reason, candidate_count)
+
+
+def _run(
+    search: Search,
+    limit: int,
+    deadline: float,
+    interruption: Callable[[], StopReason | None],
+    watch: Watch | None,
+    candidate_count: int,
+) -> StopReason:
+    done, size = 0, 1
+    now = reported = perf_counter()
+    while True:
+        began, done = now, min(done + size, limit)
+        if simulate(search, done):
+            return StopReason.SOLVED
+        if done == limit:
+            return StopReason.SIMULATION_LIMIT
+        if reason := interruption():
+            return reason
+        now = perf_counter()
+        fitting = size * min(_SLICE_SECONDS, deadline - now) / max(now - began, 1e-7)
+        size = max(1, int(min(fitting, size * _SLICE_GROWTH)))
+        if watch and watch.report and now - reported >= watch.interval:
+            watch.report(report(search, None, candidate_count))
+            now = reported = perf_counter()

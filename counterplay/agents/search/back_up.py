@@ -1,0 +1,107 @@
+"""Carries a leaf's values, one for each seat, up the path to the root."""
+
+import math
+
+import numpy as np
+
+from counterplay.agents.search.descend import UNPROVED
+from counterplay.agents.search.proofs import prove_edge, recall, widen_past_proofs
+from counterplay.agents.search.tree import Search
+from counterplay.games.game import CHANCE
+from counterplay.jit import compiled, inlined
+
+# A float32 mean would stop moving if steps got any smaller.
+_SMALLEST_STEP = np.float32(2.0**-20)
+
+
+@inlined
+def back_up(search: Search, depth: int, plies: int) -> None:
+    """`plies` is the distance from the leaf to the end if its values are exact."""
+    settings, traits, values, tally = search.settings, search.traits, search.values, search.tally[0]
+    for step in range(depth - 1, -1, -1):
+        node, edge = search.path[step].node, search.path[step].edge
+        parent, record = search.nodes[node], search.edges[edge]
+        if traits.running_rewards:
+            _add_rewards(search, step)
+        parent.visits += 1
+        record.visits += 1
+        if plies != UNPROVED and not record.proof:
+            prove_edge(search, node, edge, plies + 1)
+            widen_past_proofs(search, node)
+        if not record.proof:
+            value = values[max(parent.seat, 0)]
+            share = np.float32(1) / np.float32(record.visits)
+            record.mean += (np.float32(value) - record.mean) * max(share, _SMALLEST_STEP)
+            record.spread = math.sqrt(share)
+            if not traits.bounded:
+                _stretch_bounds(search, value, tally.simulations == 0 and step == depth - 1)
+        if settings.rave and parent.seat != CHANCE:
+            _update_rave(search, node, record.move)
+        plies = parent.proof - 1
+        if parent.proof:
+            recall(search, node)
+            continue
+        # A seat would not make a move that looks worse than a proved one.
+        sure = parent.best_proved
+        if sure and search.known[sure * traits.seats + parent.seat] > record.mean:
+            recall(search, sure)
+        if settings.minimax:
+            _lean_to_minimax(search, node)
+        if traits.can_repeat:
+            _update_known(search, node)
+
+
+@compiled
+def _add_rewards(search: Search, step: int) -> None:
+    """Time passes on the way from one decision to the next, so chance costs no discount."""
+    seats = search.traits.seats
+    child = search.path[step + 1].seat
+    discount = 1.0 if child == CHANCE else search.traits.discount
+    for seat in range(seats):
+        search.values[seat] = search.rewards[step * seats + seat] + discount * search.values[seat]
+
+
+@compiled
+def _stretch_bounds(search: Search, value: float, first: bool) -> None:
+    tally = search.tally[0]
+    tally.lowest = value if first else min(tally.lowest, value)
+    tally.highest = value if first else max(tally.highest, value)
+
+
+@compiled
+def _update_rave(search: Search, node: int, move: int) -> None:
+    parent, played, rave = search.nodes[node], search.link.played, search.rave
+    mark, value = parent.seat + 1, np.float32(search.values[parent.seat])
+    played[move] = mark
+    for edge in range(node + 1, node + 1 + parent.width):
+        # Arithmetic in place of a branch that would be mispredicted half of the time.
+        hit = np.float32(played[search.edges[edge].move] == mark)
+        visits = rave[edge].visits + hit
+        rave[edge].visits = visits
+        rave[edge].mean += hit * (value - rave[edge].mean) / visits
+
+
+@compiled
+def _lean_to_minimax(search: Search, node: int) -> None:
+    """Moves the values towards the best move's, or at a chance node the expectation."""
+    parent, seats = search.nodes[node], search.traits.seats
+    seat = max(parent.seat, 0)
+    best, total, odds = -np.inf, 0.0, 0.0
+    for edge in range(node + 1, node + 1 + parent.width):
+        record = search.edges[edge]
+        if record.visits or record.proof:
+            value = search.known[edge * seats + seat] if record.proof else record.mean
+            best, total, odds = max(best, value), total + record.prior * value, odds + record.prior
+    target = total / odds if parent.seat == CHANCE else best
+    change = search.settings.minimax * (target - search.values[seat])
+    search.values[seat] += change
+    if seats == 2:
+        search.values[1 - seat] -= change
+
+
+@compiled
+def _update_known(search: Search, node: int) -> None:
+    visits, seats = search.nodes[node].visits, search.traits.seats
+    for seat in range(seats):
+        mean = search.known[node * seats + seat] if visits > 1 else 0.0
+        search.known[node * seats + seat] = mean + (search.values[seat] - mean) / visits

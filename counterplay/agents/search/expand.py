@@ -1,0 +1,126 @@
+"""Gives a leaf its node and edges: ordered, pruned and proved as far as the settings allow."""
+
+from counterplay.agents.search.evaluate import rate_moves, value_after
+from counterplay.agents.search.proofs import prove_edge, widen_past_proofs
+from counterplay.agents.search.tree import STATE, Search
+from counterplay.games.game import CHANCE
+from counterplay.games.link import CHANCE_ODDS, LEGAL_MOVES, ask
+from counterplay.games.ratings import LOSES, USELESS, WINS
+from counterplay.jit import compiled, inlined
+from counterplay.jit.rng import random_below
+
+NO_ROOM = -1
+# RAVE starts each move at the middle of the range, with the weight of this many playouts.
+_RAVE_START_VISITS = 8.0
+# Visits to each move in reach before the first new one is let in.
+_VISITS_BEFORE_WIDENING = 4.0
+
+
+@inlined
+def expand(search: Search, seat: int, near_root: bool) -> int:
+    """The new node for STATE, or NO_ROOM."""
+    link, settings, traits, tally = search.link, search.settings, search.traits, search.tally[0]
+    node = tally.used
+    if node + 1 + len(link.moves) > len(search.nodes):
+        return NO_ROOM
+    count = ask(link, LEGAL_MOVES, STATE, 0)
+    tally.used = node + 1 + count
+    record = search.nodes[node]
+    record.seat, record.proof, record.visits, record.tried = seat, 0, 0, 0
+    record.best_proved = 0
+    record.count = record.useful = record.width = record.unproved = count
+    for index in range(count):
+        edge = search.edges[node + 1 + index]
+        edge.move, edge.child, edge.visits, edge.proof = link.moves[index], 0, 0, 0
+        edge.mean, edge.spread, edge.prior = 0, 1, 0
+    if seat == CHANCE:
+        ask(link, CHANCE_ODDS, STATE, count)
+        for index in range(count):
+            search.edges[node + 1 + index].prior = link.numbers[index]
+    elif settings.solve or search.traits.uses_ratings or settings.rave:
+        _inform(search, node, near_root and not traits.rates_tactics)
+    return node
+
+
+@compiled
+def _inform(search: Search, node: int, seek_endings: bool) -> None:
+    settings, record, edges = search.settings, search.nodes[node], search.edges
+    rated = search.traits.uses_ratings or (settings.solve and search.traits.rates_tactics)
+    if rated:
+        rate_moves(search, record.seat, record.count)
+    else:
+        for index in range(record.count):
+            search.ratings[index] = 0
+    _sort_edges(search, node)
+    if search.traits.uses_ratings:
+        _set_priors(search, node)
+    if settings.width:
+        record.width = min(settings.width, record.useful)
+        record.widen_at = record.width * _VISITS_BEFORE_WIDENING
+    if settings.rave:
+        middle = (search.tally[0].lowest + search.tally[0].highest) / 2
+        for edge in range(node + 1, node + 1 + record.count):
+            search.rave[edge].mean, search.rave[edge].visits = middle, _RAVE_START_VISITS
+    if not settings.solve:
+        return
+    for index in range(record.count):
+        edge, rating = node + 1 + index, search.ratings[index]
+        if abs(rating) > -USELESS:
+            best, worst = search.traits.best, search.traits.worst
+            search.values[record.seat] = best if rating > 0 else worst
+            search.values[1 - record.seat] = worst if rating > 0 else best
+            prove_edge(search, node, edge, int(WINS - rating if rating > 0 else rating - LOSES))
+        elif seek_endings and value_after(search, edges[edge].move, False):
+            prove_edge(search, node, edge, 1)
+    if record.unproved < record.count and not record.proof:
+        widen_past_proofs(search, node)
+
+
+@compiled
+def _sort_edges(search: Search, node: int) -> None:
+    """Shuffles the moves, so that no tie favours a corner of the board, and then ranks them."""
+    settings, record = search.settings, search.nodes[node]
+    moves, ratings, count = search.link.moves, search.ratings, record.count
+    for index in range(1, count):
+        other = random_below(search.link.rng, index + 1)
+        moves[index], moves[other] = moves[other], moves[index]
+        ratings[index], ratings[other] = ratings[other], ratings[index]
+    useful = count
+    if settings.skip:
+        useful = 0
+        for index in range(count):
+            if ratings[index] > USELESS:
+                moves[index], moves[useful] = moves[useful], moves[index]
+                ratings[index], ratings[useful] = ratings[useful], ratings[index]
+                useful += 1
+    record.useful = record.width = useful or count
+    if settings.order or settings.width:
+        gap = 1  # Shell sort, with Knuth's gaps
+        while gap < useful // 9:
+            gap = 3 * gap + 1
+        while gap:
+            for index in range(gap, useful):
+                move, rating, place = moves[index], ratings[index], index
+                while place >= gap and ratings[place - gap] < rating:
+                    moves[place], ratings[place] = moves[place - gap], ratings[place - gap]
+                    place -= gap
+                moves[place], ratings[place] = move, rating
+            gap //= 3
+    for index in range(count):
+        search.edges[node + 1 + index].move = moves[index]
+
+
+@compiled
+def _set_priors(search: Search, node: int) -> None:
+    """Centres the ratings, and shrinks them if they stray further than 1 from their mean."""
+    ratings, count = search.ratings, search.nodes[node].count
+    total, ordinary, low, high = 0.0, 0, WINS, LOSES
+    for index in range(count):
+        if abs(ratings[index]) < -USELESS:
+            total, ordinary = total + ratings[index], ordinary + 1
+            low, high = min(low, ratings[index]), max(high, ratings[index])
+    mean = total / max(ordinary, 1)
+    shrink = 1 / max(1.0, high - mean, mean - low) if ordinary else 1.0
+    for index in range(count):
+        prior = (ratings[index] - mean) * shrink
+        search.edges[node + 1 + index].prior = min(1.0, max(-1.0, prior))

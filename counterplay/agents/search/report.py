@@ -1,0 +1,88 @@
+"""Reads the answer off the tree."""
+
+import heapq
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from counterplay.agents.agent import Candidate, Decision, StopReason
+from counterplay.agents.search.proofs import hastiness
+from counterplay.agents.search.tree import ROOT, Search
+from counterplay.games.game import CHANCE
+
+_LONGEST_CONTINUATION = 20
+# Turns ratings from -1 to 1 into odds of up to e**4 to one.
+_PRIOR_SHARPNESS = 2.0
+
+
+class _Edge(NamedTuple):
+    move: int
+    child: int
+    visits: int
+    proof: int
+    value: float | None
+    rating: float
+
+
+def report(search: Search, stop_reason: StopReason | None, candidate_count: int) -> Decision:
+    ranked = _ranked_edges(search, ROOT)
+    candidates: tuple[Candidate, ...] = ()
+    if candidate_count:
+        odds = [math.exp(_PRIOR_SHARPNESS * edge.rating) for edge in ranked]
+        candidates = tuple(
+            Candidate(
+                edge.move,
+                probability=float(rank == 0),
+                value=edge.value,
+                prior=odds[rank] / sum(odds) if search.traits.uses_ratings else None,
+                visits=edge.visits,
+                proven=bool(edge.proof),
+                continuation=_continuation(search, edge),
+            )
+            for rank, edge in enumerate(ranked[:candidate_count])
+        )
+    simulations = int(search.tally["simulations"][0])
+    return Decision(ranked[0].move, stop_reason, ranked[0].value, simulations, candidates)
+
+
+def _ranked_edges(search: Search, node: int) -> list[_Edge]:
+    """Unproved moves rank by visits. A proved move goes ahead of the first that is worth less."""
+    seat, _, _, count, *_ = search.nodes[node].item()
+    traits = search.traits
+    unproved, proved = [], []
+    for index, fields in enumerate(search.edges[node + 1 : node + 1 + count].tolist(), node + 1):
+        move, child, visits, proof, mean, _, rating = fields
+        if proof:
+            value = float(search.known[index * traits.seats + max(seat, 0)])
+            proved.append(_Edge(move, child, visits, proof, value, rating))
+        else:
+            unproved.append(_Edge(move, child, visits, proof, mean if visits else None, rating))
+    unproved.sort(key=lambda edge: (edge.visits, edge.value or 0), reverse=True)
+    if not proved:
+        return unproved
+
+    def worth(edge: _Edge) -> tuple[Any, ...]:
+        if not edge.proof:
+            untried = np.float32(traits.worst) if traits.bounded else -math.inf
+            # Better than a proved loss, and worse than any other proof of the same value.
+            return (untried if edge.value is None else edge.value, 1)
+        assert edge.value is not None
+        lost = traits.bounded and edge.value <= np.float32(traits.worst)
+        haste = hastiness(edge.value, edge.proof, traits.worst, traits.best)
+        return (-math.inf if lost else edge.value, 2, haste)
+
+    proved.sort(key=worth, reverse=True)
+    return list(heapq.merge(proved, unproved, key=worth, reverse=True))
+
+
+def _continuation(search: Search, edge: _Edge) -> tuple[int, ...]:
+    moves: list[int] = []
+    while edge.child and len(moves) < _LONGEST_CONTINUATION:
+        ranked = _ranked_edges(search, edge.child)
+        is_chance = search.nodes[edge.child]["seat"] == CHANCE
+        edge = max(ranked, key=lambda outcome: outcome.visits) if is_chance else ranked[0]
+        if edge.value is None:
+            break
+        moves.append(edge.move)
+    return tuple(moves)

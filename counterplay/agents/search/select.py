@@ -1,0 +1,84 @@
+"""Chooses the edge to follow from a node."""
+
+import math
+
+import numpy as np
+
+from counterplay.agents.search.tree import NEVER, Search
+from counterplay.games.game import CHANCE
+from counterplay.jit import compiled, inlined
+from counterplay.jit.rng import random_below, random_fraction
+
+_TABLED_VISITS = 4096
+_ROOT_OF_LOG = np.sqrt(np.log(np.arange(_TABLED_VISITS).clip(1))).astype(np.float32)
+
+
+@inlined
+def select(search: Search, node: int) -> int:
+    settings, record, edges = search.settings, search.nodes[node], search.edges
+    if record.seat == CHANCE:
+        return _draw_outcome(search, node)
+    if record.width < record.useful and record.visits >= record.widen_at:
+        record.width += 1
+        record.widen_at *= settings.widening
+    if record.tried < record.width and not settings.rave:
+        edge = _first_visit(search, node)
+        if edge:
+            return edge
+    visits = record.visits
+    doubt = _ROOT_OF_LOG[visits] if visits < _TABLED_VISITS else math.sqrt(math.log(visits))
+    scale = search.tally[0].highest - search.tally[0].lowest or 1.0
+    exploration = np.float32(scale * settings.exploration * doubt)
+    bias = np.float32(scale * settings.bias)
+    if settings.rave:
+        return _best_with_rave(search, node, exploration, bias)
+    best, best_score = node + 1, np.float32(NEVER)
+    for edge in range(node + 1, node + 1 + record.width):
+        each = edges[edge]
+        score = each.mean + each.spread * (exploration + bias * each.prior * each.spread)
+        best = edge if score > best_score else best
+        best_score = max(best_score, score)
+    return best
+
+
+@inlined
+def _first_visit(search: Search, node: int) -> int:
+    """The next unproved move that has had no visit, or 0."""
+    settings, record, edges = search.settings, search.nodes[node], search.edges
+    while record.tried < record.width:
+        edge = node + 1 + record.tried
+        if not (settings.solve or search.traits.uses_ratings):
+            # These edges were not shuffled when they were made, as most never get a visit.
+            other = edge + random_below(search.link.rng, record.width - record.tried)
+            edges[edge].move, edges[other].move = edges[other].move, edges[edge].move
+        record.tried += 1
+        if not edges[edge].proof:
+            return edge
+    return 0
+
+
+@compiled
+def _best_with_rave(search: Search, node: int, exploration: np.float32, bias: np.float32) -> int:
+    """Blends in how each move did whenever it was played later, by Silver's schedule."""
+    edges, rave, decay = search.edges, search.rave, np.float32(1 / search.settings.rave)
+    best, best_score = node + 1, np.float32(NEVER)
+    for edge in range(node + 1, node + 1 + search.nodes[node].width):
+        each = edges[edge]
+        score = each.mean
+        if not each.proof:
+            seen, visits = rave[edge].visits, np.float32(each.visits)
+            score += (rave[edge].mean - score) * seen / (seen + visits + seen * visits * decay)
+            score += exploration * each.spread + bias * each.prior * each.spread * each.spread
+        best = edge if score > best_score else best
+        best_score = max(best_score, score)
+    return best
+
+
+@compiled
+def _draw_outcome(search: Search, node: int) -> int:
+    rest, last = random_fraction(search.link.rng), node + search.nodes[node].count
+    for edge in range(node + 1, last):
+        rest -= search.edges[edge].prior
+        if rest < 0:
+            return edge
+    return last
