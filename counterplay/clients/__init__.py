@@ -1,0 +1,28 @@
+"""The Python client, blocking and asyncio. It imports neither Numba nor Torch."""
+
+from counterplay.clients.asynchronous import AsyncClient
+from counterplay.clients.blocking import Client
+from counterplay.clients.requests import MoveOptions, MoveRequest
+from counterplay.clients.results import (
+    AgentInfo,
+    Answer,
+    BudgetInfo,
+    Candidate,
+    GameInfo,
+    Move,
+    PositionInfo,
+)
+
+__all__ = [
+    "AgentInfo",
+    "Answer",
+    "AsyncClient",
+    "BudgetInfo",
+    "Candidate",
+    "Client",
+    "GameInfo",
+    "Move",
+    "MoveOptions",
+    "MoveRequest",
+    "PositionInfo",
+]

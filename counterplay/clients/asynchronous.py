@@ -1,0 +1,99 @@
+"""The asyncio client."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Self, Unpack, cast
+
+import grpc
+
+from counterplay.clients import connection, requests
+from counterplay.clients.requests import MoveOptions, MoveRequest
+from counterplay.clients.results import AgentInfo, Answer, GameInfo, PositionInfo
+from counterplay.errors import CounterplayError, UnavailableError
+from counterplay.v1 import agent_service_pb2 as pb
+from counterplay.v1.agent_service_pb2_grpc import AgentServiceStub
+
+if TYPE_CHECKING:
+    from counterplay.v1.agent_service_pb2_grpc import AgentServiceAsyncStub
+
+
+class AsyncClient:
+    """`Client` for asyncio. Make it in the running loop. Cancelling a task ends its search."""
+
+    def __init__(self, address: str = connection.DEFAULT_ADDRESS) -> None:
+        self.address = address
+        self._channel = grpc.aio.insecure_channel(address, connection.CHANNEL_OPTIONS)
+        self._stub = cast("AgentServiceAsyncStub", AgentServiceStub(self._channel))
+
+    async def choose_move(
+        self,
+        game: str,
+        moves: Sequence[str] = (),
+        *,
+        timeout: float | None = None,
+        **options: Unpack[MoveOptions],
+    ) -> Answer:
+        message = MoveRequest(game, moves, **options).to_message()
+        with connection.translating_errors(self.address):
+            return Answer.from_message(await self._stub.ChooseMove(message, timeout=timeout))
+
+    async def choose_moves(
+        self, batch: Iterable[MoveRequest], *, timeout: float | None = None
+    ) -> list[Answer | CounterplayError]:
+        message = requests.batch_message(batch)
+        with connection.translating_errors(self.address):
+            response = await self._stub.BatchChooseMoves(message, timeout=timeout)
+        return connection.read_batch(response)
+
+    async def analyze(
+        self,
+        game: str,
+        moves: Sequence[str] = (),
+        *,
+        interval: float | None = None,
+        timeout: float | None = None,
+        **options: Unpack[MoveOptions],
+    ) -> AsyncGenerator[Answer, None]:
+        message = requests.analysis_message(MoveRequest(game, moves, **options), interval)
+        with connection.translating_errors(self.address):
+            stream = self._stub.AnalyzePosition(message, timeout=timeout)
+            try:
+                async for response in stream:
+                    yield Answer.from_message(response.answer)
+            finally:
+                stream.cancel()
+
+    async def inspect(
+        self, game: str, moves: Sequence[str] = (), *, setup: str = "", timeout: float | None = None
+    ) -> PositionInfo:
+        message = requests.inspection_message(game, moves, setup)
+        with connection.translating_errors(self.address):
+            response = await self._stub.InspectPosition(message, timeout=timeout)
+        return PositionInfo.from_message(response)
+
+    async def list_agents(self, *, timeout: float | None = None) -> list[AgentInfo]:
+        with connection.translating_errors(self.address):
+            response = await self._stub.ListAgents(pb.ListAgentsRequest(), timeout=timeout)
+        return [AgentInfo.from_message(agent) for agent in response.agents]
+
+    async def list_games(self, *, timeout: float | None = None) -> list[GameInfo]:
+        with connection.translating_errors(self.address):
+            response = await self._stub.ListGames(pb.ListGamesRequest(), timeout=timeout)
+        return [GameInfo.from_message(game) for game in response.games]
+
+    async def wait_until_ready(self, timeout: float = 60.0) -> None:
+        for left in connection.attempts(self.address, timeout):
+            with suppress(UnavailableError):
+                await self.list_games(timeout=left)
+                return
+            await asyncio.sleep(connection.READY_POLL_SECONDS)
+
+    async def close(self) -> None:
+        await self._channel.close(None)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()

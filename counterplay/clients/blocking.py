@@ -1,0 +1,97 @@
+"""The blocking client."""
+
+import time
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import suppress
+from typing import Self, Unpack
+
+import grpc
+
+from counterplay.clients import connection, requests
+from counterplay.clients.requests import MoveOptions, MoveRequest
+from counterplay.clients.results import AgentInfo, Answer, GameInfo, PositionInfo
+from counterplay.errors import CounterplayError, UnavailableError
+from counterplay.v1 import agent_service_pb2 as pb
+from counterplay.v1.agent_service_pb2_grpc import AgentServiceStub
+
+
+class Client:
+    """One connection, which threads may share. A `timeout` is a call's deadline, in seconds."""
+
+    def __init__(self, address: str = connection.DEFAULT_ADDRESS) -> None:
+        self.address = address
+        self._channel = grpc.insecure_channel(address, connection.CHANNEL_OPTIONS)
+        self._stub = AgentServiceStub(self._channel)
+
+    def choose_move(
+        self,
+        game: str,
+        moves: Sequence[str] = (),
+        *,
+        timeout: float | None = None,
+        **options: Unpack[MoveOptions],
+    ) -> Answer:
+        message = MoveRequest(game, moves, **options).to_message()
+        with connection.translating_errors(self.address):
+            return Answer.from_message(self._stub.ChooseMove(message, timeout=timeout))
+
+    def choose_moves(
+        self, batch: Iterable[MoveRequest], *, timeout: float | None = None
+    ) -> list[Answer | CounterplayError]:
+        """One result for each request, in order. An item's error is returned, not raised."""
+        message = requests.batch_message(batch)
+        with connection.translating_errors(self.address):
+            return connection.read_batch(self._stub.BatchChooseMoves(message, timeout=timeout))
+
+    def analyze(
+        self,
+        game: str,
+        moves: Sequence[str] = (),
+        *,
+        interval: float | None = None,
+        timeout: float | None = None,
+        **options: Unpack[MoveOptions],
+    ) -> Generator[Answer, None, None]:
+        """The answer so far, every `interval` seconds. Closing the generator ends the search."""
+        message = requests.analysis_message(MoveRequest(game, moves, **options), interval)
+        with connection.translating_errors(self.address):
+            stream = self._stub.AnalyzePosition(message, timeout=timeout)
+            try:
+                for response in stream:
+                    yield Answer.from_message(response.answer)
+            finally:
+                stream.cancel()
+
+    def inspect(
+        self, game: str, moves: Sequence[str] = (), *, setup: str = "", timeout: float | None = None
+    ) -> PositionInfo:
+        message = requests.inspection_message(game, moves, setup)
+        with connection.translating_errors(self.address):
+            return PositionInfo.from_message(self._stub.InspectPosition(message, timeout=timeout))
+
+    def list_agents(self, *, timeout: float | None = None) -> list[AgentInfo]:
+        with connection.translating_errors(self.address):
+            response = self._stub.ListAgents(pb.ListAgentsRequest(), timeout=timeout)
+        return [AgentInfo.from_message(agent) for agent in response.agents]
+
+    def list_games(self, *, timeout: float | None = None) -> list[GameInfo]:
+        with connection.translating_errors(self.address):
+            response = self._stub.ListGames(pb.ListGamesRequest(), timeout=timeout)
+        return [GameInfo.from_message(game) for game in response.games]
+
+    def wait_until_ready(self, timeout: float = 60.0) -> None:
+        """Returns once the server is listening and warm."""
+        for left in connection.attempts(self.address, timeout):
+            with suppress(UnavailableError):
+                self.list_games(timeout=left)
+                return
+            time.sleep(connection.READY_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,157 @@
+"""What a client gets back: plain, immutable copies of the schema's messages."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from google.protobuf.duration_pb2 import Duration
+
+from counterplay.v1 import agent_service_pb2 as pb
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    notation: str
+    action: int
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    move: str
+    action: int
+    value: float | None
+    probability: float  # that the agent plays it here
+    prior: float | None
+    visits: int
+    proven: bool
+    continuation: tuple[str, ...]  # the moves expected after it
+
+    @classmethod
+    def from_message(cls, message: pb.Candidate) -> Self:
+        return cls(
+            move=message.move.notation,
+            action=message.move.action,
+            value=message.value if message.HasField("value") else None,
+            probability=message.probability,
+            prior=message.prior if message.HasField("prior") else None,
+            visits=message.visits,
+            proven=message.proven,
+            continuation=tuple(message.continuation),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    move: str
+    action: int
+    value: float | None  # the expected return of the seat to move
+    candidates: tuple[Candidate, ...]  # best first
+    agent: str
+    agent_revision: str
+    seed: int
+    simulations: int
+    queue_seconds: float
+    search_seconds: float
+    stop_reason: str | None  # such as "time_limit"; None while an analysis is still running
+
+    @classmethod
+    def from_message(cls, message: pb.ChooseMoveResponse) -> Self:
+        report = message.report
+        return cls(
+            move=message.move.notation,
+            action=message.move.action,
+            value=message.value if message.HasField("value") else None,
+            candidates=tuple(map(Candidate.from_message, message.candidates)),
+            agent=report.agent,
+            agent_revision=report.agent_revision,
+            seed=report.seed,
+            simulations=report.simulations,
+            queue_seconds=_seconds(report.queue_duration),
+            search_seconds=_seconds(report.search_duration),
+            stop_reason=_STOP_REASONS.get(report.stop_reason, "unknown"),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class PositionInfo:
+    next_seat: int | None  # None once the game is over, and when chance moves next
+    legal_moves: tuple[Move, ...]
+    returns: tuple[float, ...]  # one for each seat once the game is over
+    setup: str
+    diagram: str
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.returns)
+
+    @classmethod
+    def from_message(cls, message: pb.InspectPositionResponse) -> Self:
+        return cls(
+            next_seat=message.next_seat if message.HasField("next_seat") else None,
+            legal_moves=tuple(Move(move.notation, move.action) for move in message.legal_moves),
+            returns=tuple(message.returns),
+            setup=message.setup,
+            diagram=message.diagram,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class BudgetInfo:
+    seconds: float | None
+    simulations: int | None
+
+    @classmethod
+    def from_message(cls, message: pb.Budget) -> Self:
+        return cls(
+            _seconds(message.max_duration) if message.HasField("max_duration") else None,
+            message.max_simulations if message.HasField("max_simulations") else None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class AgentInfo:
+    name: str
+    revision: str
+    games: tuple[str, ...]
+    levels: tuple[str, ...]
+    default_budget: BudgetInfo
+    max_budget: BudgetInfo
+
+    @classmethod
+    def from_message(cls, message: pb.Agent) -> Self:
+        return cls(
+            name=message.name,
+            revision=message.revision,
+            games=tuple(message.games),
+            levels=tuple(message.levels),
+            default_budget=BudgetInfo.from_message(message.default_budget),
+            max_budget=BudgetInfo.from_message(message.max_budget),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class GameInfo:
+    name: str
+    options: dict[str, str]  # each with its default
+    seat_count: int
+    hidden_information: bool
+    notation_help: str
+
+    @classmethod
+    def from_message(cls, message: pb.Game) -> Self:
+        return cls(
+            name=message.name,
+            options=dict(sorted(message.options.items())),
+            seat_count=message.seat_count,
+            hidden_information=message.hidden_information,
+            notation_help=message.notation_help,
+        )
+
+
+_STOP_REASONS = {
+    number: name.removeprefix("STOP_REASON_").lower() if number else None
+    for name, number in pb.StopReason.items()
+}
+
+
+def _seconds(duration: Duration) -> float:
+    return duration.ToNanoseconds() / 1e9
