@@ -1,0 +1,1 @@
+"""Hosts agents. `service` answers requests on any transport, and `grpc_server` is one."""

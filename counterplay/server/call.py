@@ -1,0 +1,43 @@
+"""One call in progress, as every transport describes it to the service."""
+
+import math
+import threading
+import time
+
+# Kept back from a call's deadline for the answer's way home: a fixed part for the scheduler, and
+# a share of the timeout, since a distant caller allows more and gRPC rounds long timeouts up.
+_MARGIN_SECONDS = 0.015
+_MARGIN_SHARE = 0.05
+
+
+class Call:
+    """Make it when the request arrives. Times are those of `time.monotonic`."""
+
+    __slots__ = ("_sleepers", "abandoned", "answer_by", "arrived", "stopped")
+
+    def __init__(self, timeout: float | None = None) -> None:
+        self.arrived = time.monotonic()
+        self.answer_by = math.inf
+        if timeout is not None:
+            self.answer_by = self.arrived + timeout * (1 - _MARGIN_SHARE) - _MARGIN_SECONDS
+        self.abandoned = False
+        self.stopped = threading.Event()
+        self._sleepers: set[threading.Event] = set()
+
+    def stop(self) -> None:
+        """Ends the call's waits and searches, which answer with what they have."""
+        self.stopped.set()
+        for sleeper in self._sleepers.copy():
+            sleeper.set()
+
+    def abandon(self) -> None:
+        """The caller has gone, so no answer is needed."""
+        self.abandoned = True
+        self.stop()
+
+    def wait(self, event: threading.Event, until: float) -> None:
+        """Sleeps until `event` is set, the time is `until`, or the call is stopped."""
+        self._sleepers.add(event)
+        if not self.stopped.is_set():
+            event.wait(min(until - time.monotonic(), threading.TIMEOUT_MAX))
+        self._sleepers.discard(event)

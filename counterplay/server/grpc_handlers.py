@@ -1,0 +1,84 @@
+"""Carries the service's calls over gRPC."""
+
+from collections.abc import Callable, Iterator
+from typing import NoReturn, TypeVar
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
+
+from counterplay.errors import InvalidInputError
+from counterplay.protocol import ERROR_DOMAIN, SERVICE_NAME
+from counterplay.server.call import Call
+from counterplay.server.failures import describe_failure
+from counterplay.server.service import Service
+from counterplay.v1 import agent_service_pb2 as pb
+
+Request = TypeVar("Request", bound=Message)
+
+
+def service_handler(service: Service) -> grpc.GenericRpcHandler:
+    """Takes raw bytes: gRPC would parse them on the one thread that accepts every call."""
+    return grpc.method_handlers_generic_handler(
+        SERVICE_NAME,
+        {
+            "ChooseMove": _unary(service.choose_move, pb.ChooseMoveRequest),
+            "BatchChooseMoves": _unary(service.batch_choose_moves, pb.BatchChooseMovesRequest),
+            "AnalyzePosition": _streaming(service.analyze_position, pb.AnalyzePositionRequest),
+            "InspectPosition": _unary(service.inspect_position, pb.InspectPositionRequest),
+            "ListAgents": _unary(service.list_agents, pb.ListAgentsRequest),
+            "ListGames": _unary(service.list_games, pb.ListGamesRequest),
+        },
+    )
+
+
+def _unary(
+    method: Callable[[Request, Call], Message], request_class: type[Request]
+) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    def handle(data: bytes, context: grpc.ServicerContext) -> bytes:
+        call = _begin(context)
+        try:
+            return method(_parse(request_class, data), call).SerializeToString()
+        except Exception as error:
+            _abort(context, error)
+
+    return grpc.unary_unary_rpc_method_handler(handle)
+
+
+def _streaming(
+    method: Callable[[Request, Call], Iterator[Message]], request_class: type[Request]
+) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    def handle(data: bytes, context: grpc.ServicerContext) -> Iterator[bytes]:
+        call = _begin(context)
+        try:
+            for response in method(_parse(request_class, data), call):
+                yield response.SerializeToString()
+        except Exception as error:
+            _abort(context, error)
+
+    return grpc.unary_stream_rpc_method_handler(handle)
+
+
+def _begin(context: grpc.ServicerContext) -> Call:
+    call = Call(context.time_remaining())
+    if not context.add_callback(call.abandon):  # the call has ended already
+        call.abandon()
+    return call
+
+
+def _parse(request_class: type[Request], data: bytes) -> Request:
+    try:
+        return request_class.FromString(data)
+    except DecodeError:
+        raise InvalidInputError(
+            "BAD_REQUEST", f"the request is not a valid {request_class.__name__}"
+        ) from None
+
+
+def _abort(context: grpc.ServicerContext, error: Exception) -> NoReturn:
+    failure = describe_failure(error)
+    status = status_pb2.Status(code=failure.code, message=failure.message)
+    info = error_details_pb2.ErrorInfo(reason=failure.reason, domain=ERROR_DOMAIN)
+    status.details.add().Pack(info)
+    context.abort_with_status(rpc_status.to_status(status))

@@ -1,0 +1,112 @@
+"""One checked request for a move: how long it may think, and the thinking itself."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from counterplay.agents import Agent, Budget, Decision, StopReason, Watch
+from counterplay.errors import UnavailableError
+from counterplay.games import Position
+from counterplay.server.call import Call
+from counterplay.server.limits import Limits
+from counterplay.server.responses import describe_decision, duration
+from counterplay.server.workers import Workers
+from counterplay.v1 import agent_service_pb2 as pb
+
+# Kept back from a time budget for the search's last slice and for writing the answer.
+_RESERVE_SHARE = 0.02
+_LONGEST_RESERVE_SECONDS = 0.002
+
+_STOP_REASONS = {
+    None: pb.STOP_REASON_UNSPECIFIED,
+    StopReason.SOLVED: pb.STOP_REASON_SOLVED,
+    StopReason.ONLY_MOVE: pb.STOP_REASON_ONLY_MOVE,
+    StopReason.NO_SEARCH: pb.STOP_REASON_NO_SEARCH,
+    # A caller who cancelled sees nothing, so whoever reads this was cut short by a shutdown.
+    StopReason.CANCELLED: pb.STOP_REASON_SERVER_LIMIT,
+}
+
+
+class Allowance(NamedTuple):
+    """The tightest limits on a search, each with the reason to report if it is reached."""
+
+    ends: float
+    time_reason: pb.StopReason
+    simulations: int
+    simulation_reason: pb.StopReason
+
+
+def plan_allowance(budget: Budget, call: Call, limits: Limits) -> Allowance:
+    seconds, time_reason = limits.max_seconds, pb.STOP_REASON_SERVER_LIMIT
+    if budget.seconds is not None and budget.seconds <= seconds:
+        seconds, time_reason = budget.seconds, pb.STOP_REASON_TIME_LIMIT
+    ends = call.arrived + seconds - min(seconds * _RESERVE_SHARE, _LONGEST_RESERVE_SECONDS)
+    if call.answer_by < ends:
+        ends, time_reason = call.answer_by, pb.STOP_REASON_DEADLINE
+    if budget.simulations is not None and budget.simulations <= limits.max_simulations:
+        return Allowance(ends, time_reason, budget.simulations, pb.STOP_REASON_SIMULATION_LIMIT)
+    return Allowance(ends, time_reason, limits.max_simulations, pb.STOP_REASON_SERVER_LIMIT)
+
+
+@dataclass(slots=True)
+class Job:
+    call: Call
+    agent_name: str
+    agent: Agent
+    position: Position
+    allowance: Allowance
+    seed: int
+    candidate_count: int
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.agent.default_budget)
+
+    def run(
+        self,
+        workers: Workers,
+        *,
+        turns: int = 1,
+        report: Callable[[pb.ChooseMoveResponse], None] | None = None,
+        interval: float = 0.0,
+    ) -> pb.ChooseMoveResponse:
+        """Waits for a worker if it needs one, then thinks for one of `turns` parts of its time."""
+        if not self.searches:
+            return self._think(turns, report, interval)
+        with workers.hold(self.call, self.allowance.ends):
+            return self._think(turns, report, interval)
+
+    def _think(
+        self, turns: int, report: Callable[[pb.ChooseMoveResponse], None] | None, interval: float
+    ) -> pb.ChooseMoveResponse:
+        if self.call.abandoned:
+            raise UnavailableError("CANCELLED", "the call was cancelled")
+        started = time.monotonic()
+        watch = Watch(self.call.stopped)
+        if report is not None:
+            watch = Watch(watch.cancelled, lambda now: report(self._answer(now, started)), interval)
+        budget = Budget(max(self.allowance.ends - started, 0) / turns, self.allowance.simulations)
+        decision = self.agent.decide(
+            self.position, budget, self.seed, candidate_count=self.candidate_count, watch=watch
+        )
+        return self._answer(decision, started)
+
+    def _answer(self, decision: Decision, started: float) -> pb.ChooseMoveResponse:
+        report = pb.SearchReport(
+            agent=self.agent_name,
+            agent_revision=self.agent.revision,
+            seed=self.seed,
+            simulations=decision.simulations,
+            queue_duration=duration(started - self.call.arrived),
+            search_duration=duration(time.monotonic() - started),
+            stop_reason=self._stop_reason(decision.stop_reason),
+        )
+        return describe_decision(self.position, decision, report)
+
+    def _stop_reason(self, reason: StopReason | None) -> pb.StopReason:
+        if reason is StopReason.TIME_LIMIT:
+            return self.allowance.time_reason
+        if reason is StopReason.SIMULATION_LIMIT:
+            return self.allowance.simulation_reason
+        return _STOP_REASONS[reason]
