@@ -1,0 +1,32 @@
+"""The `counterplay` command. Each subcommand imports what it needs when it runs, not before."""
+
+from typing import Any
+
+import click
+
+from counterplay.cli.games import games
+from counterplay.cli.move import move
+from counterplay.cli.play import play
+from counterplay.cli.serve import serve
+from counterplay.errors import CounterplayError
+
+
+class _OneLineErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CounterplayError as error:
+            raise click.ClickException(error.message) from None
+        except click.UsageError as error:
+            # Without its context, click prints no usage text before it.
+            raise click.UsageError(error.format_message()) from None
+
+
+@click.group(
+    cls=_OneLineErrors,
+    commands=[games, move, play, serve],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="counterplay")
+def main() -> None:
+    """Game-playing agents, and a server that hosts them."""

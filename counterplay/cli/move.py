@@ -1,0 +1,74 @@
+"""`counterplay move`"""
+
+from typing import TYPE_CHECKING, Unpack
+
+import click
+
+from counterplay.cli import options
+from counterplay.cli.output import format_value, print_json, print_table
+
+if TYPE_CHECKING:
+    from counterplay.clients import Answer, MoveOptions
+
+
+@click.command()
+@click.argument("game")
+@click.argument("moves", nargs=-1)
+@options.setup_option
+@options.agent_option
+@options.time_option
+@options.simulations_option
+@options.seed_option
+@click.option(
+    "--candidates",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=0,
+    help="Explain the best N moves.",
+)
+@options.server_option
+@options.json_option
+def move(
+    game: str,
+    moves: tuple[str, ...],
+    server: str | None,
+    as_json: bool,
+    **choices: Unpack["MoveOptions"],
+) -> None:
+    """Choose a move in GAME, after MOVES."""
+    from counterplay.clients import Answer, Client, MoveRequest
+
+    if server:
+        with Client(server) as client:
+            answer = client.choose_move(game, moves, **choices)
+    else:
+        from counterplay.server.local import choose_move_locally
+
+        request = MoveRequest(game, moves, **choices).to_message()
+        answer = Answer.from_message(choose_move_locally(request))
+    if as_json:
+        print_json(answer)
+    else:
+        _print_answer(answer)
+
+
+def _print_answer(answer: "Answer") -> None:
+    click.echo(answer.move)
+    if answer.candidates:
+        print_table(
+            ("move", "value", "visits", "expected line"),
+            (
+                (
+                    candidate.move,
+                    format_value(candidate.value, candidate.proven),
+                    f"{candidate.visits:,}",
+                    " ".join(candidate.continuation),
+                )
+                for candidate in answer.candidates
+            ),
+        )
+    click.echo(
+        f"{answer.agent}: value {format_value(answer.value)}, {answer.simulations:,} simulations "
+        f"in {answer.search_seconds * 1000:.0f} ms ({answer.stop_reason}), seed {answer.seed}",
+        err=True,
+    )

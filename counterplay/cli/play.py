@@ -1,0 +1,60 @@
+"""`counterplay play`"""
+
+import random
+
+import click
+
+from counterplay.cli import options
+from counterplay.cli.output import console
+
+
+@click.command()
+@click.argument("game_spec", metavar="GAME")
+@options.agent_option
+@click.option(
+    "--seat",
+    "seats",
+    type=click.IntRange(min=0),
+    metavar="N",
+    multiple=True,
+    default=[0],
+    help="Your seat, counted from zero. Repeat it to take several.",
+)
+@options.setup_option
+@options.time_option
+@options.simulations_option
+@options.seed_option
+def play(
+    game_spec: str,
+    agent: str,
+    seats: tuple[int, ...],
+    setup: str,
+    seconds: float | None,
+    simulations: int | None,
+    seed: int | None,
+) -> None:
+    """Play GAME against an agent in the terminal."""
+    from counterplay.agents import Budget, load_agent
+    from counterplay.agents.warmup import warm_up
+    from counterplay.cli.terminal_game import TerminalGame
+    from counterplay.games import Position, load_game
+    from counterplay.protocol import DEFAULT_AGENT
+
+    game = load_game(game_spec)
+    if max(seats) >= game.seat_count:
+        raise click.BadParameter(
+            f"{game.name} has seats 0 to {game.seat_count - 1}, not {max(seats)}",
+            param_hint="'--seat'",
+        )
+    opponent, adviser = load_agent(agent), load_agent(DEFAULT_AGENT)
+    opponent.check_game(game)
+    with console(stderr=True).status("Getting ready"):
+        warm_up([game], [opponent, adviser])
+    TerminalGame(
+        positions=[Position.parse(game, setup=setup)],
+        seats=seats,
+        opponent=opponent,
+        adviser=adviser,
+        budget=Budget(seconds, simulations),
+        seed=random.getrandbits(48) if seed is None else seed,
+    ).run()

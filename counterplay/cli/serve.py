@@ -1,0 +1,101 @@
+"""`counterplay serve`"""
+
+import logging
+import re
+from typing import Any
+
+import click
+
+from counterplay.cli.options import DURATION
+from counterplay.errors import quote
+from counterplay.protocol import DEFAULT_HOST, DEFAULT_PORT
+
+_HOSTED_AGENT = re.compile(r"\s*([\w.-]+)\s*=(.+)")
+
+
+def _read_agents(context: click.Context, option: object, texts: tuple[str, ...]) -> dict[str, str]:
+    specs: dict[str, str] = {}
+    for text in texts:
+        match = _HOSTED_AGENT.fullmatch(text)
+        if not match:
+            raise click.BadParameter(
+                f"{quote(text)} is not NAME=SPEC, such as quick=mcts:simulations=800"
+            )
+        name = match[1].lower()
+        if name in specs:
+            raise click.BadParameter(f"the name {quote(name)} is given twice")
+        specs[name] = match[2]
+    return specs
+
+
+@click.command()
+@click.option("--host", default=DEFAULT_HOST, metavar="HOST", help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    metavar="PORT",
+    help="0 picks a free port.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Searches that run at once.  [default: usable cores]",
+)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="NAME=SPEC",
+    callback=_read_agents,
+    help="Host another agent. May be repeated.",
+)
+@click.option(
+    "--game", "games", multiple=True, metavar="GAME", help="Host another game. May be repeated."
+)
+@click.option(
+    "--queue-size",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Calls that may wait for a worker.",
+)
+@click.option(
+    "--max-time", "max_seconds", type=DURATION, metavar="TIME", help="Cut longer budgets to this."
+)
+@click.option(
+    "--max-simulations",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Cut larger budgets to this.",
+)
+@click.option(
+    "--drain-time",
+    "drain_seconds",
+    type=DURATION,
+    metavar="TIME",
+    help="How long searches may run on after SIGTERM or Ctrl-C.",
+)
+def serve(
+    host: str, port: int, agents: dict[str, str], games: tuple[str, ...], **limits: Any
+) -> None:
+    """Answer move requests over gRPC.
+
+    Prints "listening on HOST:PORT" at once, and "ready" when it is warm.
+    """
+    from counterplay.agents import load_agent
+    from counterplay.games import load_game
+    from counterplay.server.catalog import Catalog
+    from counterplay.server.grpc_server import GrpcServer
+    from counterplay.server.limits import Limits
+    from counterplay.server.process import serve_until_signalled
+    from counterplay.server.service import Service
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("counterplay").setLevel(logging.INFO)
+    catalog = Catalog(
+        {spec: load_game(spec) for spec in games},
+        {name: load_agent(spec) for name, spec in agents.items()},
+    )
+    given = {key: value for key, value in limits.items() if value is not None}
+    serve_until_signalled(GrpcServer(Service(catalog, Limits(**given)), host, port), click.echo)

@@ -1,0 +1,137 @@
+"""A game between a person at the terminal and an agent."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from rich.console import Console
+from rich.text import Text
+
+from counterplay.agents import Agent, Budget
+from counterplay.cli.output import console, format_value
+from counterplay.errors import InvalidInputError
+from counterplay.games import Position
+from counterplay.seeds import derive_seed
+
+_COMMANDS = "Type a move, or: hint, undo, moves, help, quit."
+_HINTS = 3
+_CELL_STYLES = {"x": "bold red", "o": "bold yellow", ".": "dim"}
+_COLUMN_LETTERS = re.compile(r"\s*a\s+b\b", re.IGNORECASE)
+
+
+def colour_diagram(diagram: str) -> Text:
+    lines = [Text(line) for line in diagram.splitlines()]
+    for line in lines:
+        if not _COLUMN_LETTERS.match(line.plain):  # where o is a column, not a stone
+            for cell, style in _CELL_STYLES.items():
+                line.highlight_regex(rf"(?<!\w){re.escape(cell)}(?!\w)", style)
+    return Text("\n").join(lines)
+
+
+@dataclass
+class TerminalGame:
+    positions: list[Position]  # from the start to now
+    seats: Collection[int]  # the person's; the opponent takes the rest
+    opponent: Agent
+    adviser: Agent
+    budget: Budget
+    seed: int
+    screen: Console = field(default_factory=console)
+
+    @property
+    def position(self) -> Position:
+        return self.positions[-1]
+
+    def run(self) -> None:
+        """Plays until the game is over, or the person quits."""
+        game = self.position.game
+        names = " and ".join(game.seat_name(seat) for seat in self.seats)
+        self.screen.print(f"{game.spec}: you are {names}, against {self.opponent.spec}.")
+        self._help()
+        while not self.position.is_over:
+            if self.position.seat not in self.seats:
+                self._opponent_turn()
+            elif not self._person_turn():
+                self.screen.print("Bye.")
+                return
+        self._show_board()
+        self.screen.print(self._result(), style="bold")
+
+    def _opponent_turn(self) -> None:
+        position = self.position
+        seed = derive_seed(self.seed, len(position.moves))
+        move = self.opponent.decide(position, self.budget, seed).move
+        name = position.game.seat_name(position.seat)
+        self.screen.print(f"{name} plays {position.move_name(move)}.")
+        self.positions.append(position.after(move))
+
+    def _person_turn(self) -> bool:
+        """Asks until the position changes. False if the person leaves."""
+        position = self.position
+        commands = {"hint": self._hint, "undo": self._undo, "moves": self._list_moves}
+        commands |= dict.fromkeys(("help", "?", ""), self._help)
+        self._show_board()
+        if len(position.legal_moves) == 1:
+            self._list_moves()
+        while self.position is position:
+            try:
+                text = self.screen.input(Text(f"{position.game.seat_name(position.seat)}> "))
+            except (EOFError, KeyboardInterrupt):
+                self.screen.print()
+                return False
+            word = text.strip().lower()
+            if word in ("quit", "exit"):
+                return False
+            if word in commands:
+                commands[word]()
+            else:
+                self._try_move(text)
+        return True
+
+    def _try_move(self, text: str) -> None:
+        try:
+            self.positions.append(self.position.after(self.position.parse_move(text)))
+        except InvalidInputError as error:
+            self.screen.print(error.message, style="red")
+
+    def _hint(self) -> None:
+        position = self.position
+        decision = self.adviser.decide(position, self.budget, self.seed, candidate_count=_HINTS)
+        self.screen.print(f"Hint: {position.move_name(decision.move)}")
+        for candidate in decision.candidates:
+            value = format_value(candidate.value, candidate.proven)
+            self.screen.print(f"  {position.move_name(candidate.move)}  {value}", style="dim")
+
+    def _undo(self) -> None:
+        """Goes back to the person's previous turn."""
+        turns = [i for i, earlier in enumerate(self.positions[:-1]) if earlier.seat in self.seats]
+        if turns:
+            del self.positions[turns[-1] + 1 :]
+        else:
+            self.screen.print("There is nothing to undo.")
+
+    def _list_moves(self) -> None:
+        names = map(self.position.move_name, self.position.legal_moves)
+        self.screen.print(f"Legal moves: {' '.join(names)}")
+
+    def _help(self) -> None:
+        self.screen.print(f"{self.position.game.notation_help}\n{_COMMANDS}", style="dim")
+
+    def _show_board(self) -> None:
+        self.screen.print()
+        self.screen.print(colour_diagram(self.position.diagram), soft_wrap=True)
+        self.screen.print()
+
+    def _result(self) -> str:
+        game, returns = self.position.game, list(self.position.returns)
+        scores = ", ".join(f"{game.seat_name(i)} {value:zg}" for i, value in enumerate(returns))
+        winners = [seat for seat, value in enumerate(returns) if value == max(returns)]
+        if game.seat_count == 1:
+            verdict = "Game over."
+        elif len(winners) == game.seat_count:
+            verdict = "A draw."
+        elif len(self.seats) > 1:
+            verdict = f"Won by {' and '.join(map(game.seat_name, winners))}."
+        else:
+            verdict = "You win!" if any(seat in self.seats for seat in winners) else "You lose."
+        return f"{verdict} Returns: {scores}."
