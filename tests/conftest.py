@@ -1,0 +1,37 @@
+import os
+
+# Before Numba is imported, and inherited by every server that a test starts.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+import grpc
+import pytest
+
+from counterplay import Client
+from counterplay.v1.agent_service_pb2_grpc import AgentServiceStub
+from tests.server.harness import server_process
+
+
+@pytest.fixture(scope="session")
+def server():
+    """`counterplay serve` with one worker, shared by the tests that leave it as they found it."""
+    options = ("--workers=1", "--queue-size=8", "--agent=quick=mcts:simulations=50")
+    with server_process(*options) as process:
+        process.wait_until_ready()
+        yield process
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    with Client(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def channel(server):
+    with grpc.insecure_channel(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def stub(channel):
+    return AgentServiceStub(channel)
