@@ -10,7 +10,7 @@ from counterplay.games.duel import EMPTY, RESULT, TURN
 from counterplay.games.game import bad_snapshot
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled, inlined
-from counterplay.jit.bits import count_bits, list_bits, scramble, shift_down, signed
+from counterplay.jit.bits import count_bits, highest_index, list_bits, scramble, shift_down, signed, wrapping_add
 from counterplay.jit.rng import random_bit
 
 # The discs of the seat to move, the other's, and where the seat to move may play.
@@ -21,6 +21,21 @@ NOT_COLUMN_A, NOT_COLUMN_H = signed(0xFEFEFEFEFEFEFEFE), 0x7F7F7F7F7F7F7F7F
 CORNERS = signed(0x8100000000000081)
 X_SQUARES = 0x0042000000004200  # diagonally next to a corner
 SIDE_COLUMNS, END_ROWS = ~INNER_COLUMNS, signed(0xFF000000000000FF)
+
+# By move and direction, the cells out to the edge: four rays up the bit order, then four down.
+_RAYS = np.array(
+    [
+        signed(
+            sum(
+                1 << (row + distance * down) * 8 + column + distance * across
+                for distance in range(1, 8)
+                if 0 <= row + distance * down < 8 and 0 <= column + distance * across < 8
+            )
+        )
+        for row, column in np.ndindex(8, 8)
+        for down, across in ((0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1))
+    ]
+)
 
 
 @inlined
@@ -36,7 +51,7 @@ def _runs(origins: int, discs: int, step: int) -> tuple[int, int]:
     return up, down
 
 
-@compiled
+@inlined
 def _playable(mine: int, theirs: int) -> int:
     cells = 0
     for step in (1, 7, 8, 9):
@@ -45,12 +60,17 @@ def _playable(mine: int, theirs: int) -> int:
     return cells & ~(mine | theirs)
 
 
-@compiled
+@inlined
 def _flips(mine: int, theirs: int, move: int) -> int:
+    """Along each ray, the discs before the first cell that is not theirs, if that one is mine."""
     flips = 0
-    for step in (1, 7, 8, 9):
-        up, down = _runs(1 << move, theirs if step == 8 else theirs & INNER_COLUMNS, step)
-        flips |= up & -(up << step & mine != 0) | down & -(shift_down(down, step) & mine != 0)
+    for direction in range(4):
+        ray = _RAYS[move * 8 + direction]
+        carried = wrapping_add(theirs | ~ray, 1)  # the carry runs up through their discs
+        flips |= theirs & ray & ~carried if carried & ray & mine else 0
+        ray = _RAYS[move * 8 + 4 + direction]
+        end = highest_index(ray & ~theirs | 1)
+        flips |= ray & -2 << end if (ray & mine) >> end & 1 else 0
     return flips
 
 
@@ -59,6 +79,11 @@ def _around(cells: int) -> int:
     """The cells and their eight neighbours."""
     row = cells | cells << 1 & NOT_COLUMN_A | shift_down(cells, 1) & NOT_COLUMN_H
     return row | row << 8 | shift_down(row, 8)
+
+
+@compiled
+def _result(seat: int, mine: int, theirs: int) -> int:
+    return duel.result_of_lead((count_bits(mine) - count_bits(theirs)) * (1 - 2 * seat))
 
 
 @compiled
@@ -76,12 +101,26 @@ def apply(config: Ints, state: Ints, move: int) -> None:
     state[TURN], state[MINE], state[THEIRS] = 1 - seat, theirs, mine
     state[PLAYABLE] = _playable(theirs, mine)
     if not state[PLAYABLE] and not _playable(mine, theirs):
-        state[RESULT] = duel.result_of_lead((count_bits(mine) - count_bits(theirs)) * (1 - 2 * seat))
+        state[RESULT] = _result(seat, mine, theirs)
 
 
 @compiled
 def random_move(config: Ints, state: Ints, rng: Ints) -> int:
     return random_bit(rng, state[PLAYABLE]) if state[PLAYABLE] else PASS
+
+
+@compiled
+def random_playout(config: Ints, state: Ints, rng: Ints) -> None:
+    seat, mine, theirs, passes = state[TURN], state[MINE], state[THEIRS], 0
+    while passes < 2 and mine | theirs != -1:
+        playable = _playable(mine, theirs)
+        passes = 0 if playable else passes + 1
+        if playable:
+            move = random_bit(rng, playable)
+            flips = _flips(mine, theirs, move)
+            mine, theirs = mine | flips | 1 << move, theirs ^ flips
+        seat, mine, theirs = 1 - seat, theirs, mine
+    state[RESULT] = _result(seat, mine, theirs)
 
 
 @compiled
@@ -154,6 +193,7 @@ class Othello(BoardGame):
         observe=observe,
         random_move=random_move,
         informed_move=informed_move,
+        random_playout=random_playout,
     )
     search_defaults = MappingProxyType({})
 

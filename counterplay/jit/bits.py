@@ -30,6 +30,12 @@ def lowest_index(builder: Any, bits: Any) -> Any:
 
 
 @word_operation
+def highest_index(builder: Any, bits: Any) -> Any:
+    """The index of the highest set bit, of which there must be one."""
+    return builder.xor(builder.ctlz(bits, cgutils.true_bit), bits.type(63))
+
+
+@word_operation
 def without_lowest(builder: Any, bits: Any) -> Any:
     return builder.and_(bits, builder.sub(bits, bits.type(1)))
 

@@ -146,6 +146,9 @@ class _Fields(AttributeTemplate):
 
 @lower_getattr_generic(Reference)
 def _load_field(context: Any, builder: Any, reference: Reference, value: Any, name: str) -> Any:
+    # Code that works through references loops over two seats or a few moves. Unrolling and
+    # vectorising those loops gains nothing, and takes a third of the time to compile.
+    builder.function.attributes.add("optsize")
     return builder.load(cgutils.gep_inbounds(builder, value, 0, reference.target.fields.index(name)))
 
 

@@ -12,12 +12,15 @@ from counterplay.jit import compiled, inlined
 
 # A float32 mean would stop moving if steps got any smaller.
 _SMALLEST_STEP = np.float32(2.0**-20)
+_ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096).clip(1))).astype(np.float32)
 
 
 @inlined
 def back_up(search: Search, depth: int, plies: int) -> None:
     """`plies` is the distance from the leaf to the end if its values are exact."""
     settings, traits, values, tally = search.settings, search.traits, search.values, search.tally[0]
+    scale = tally.highest - tally.lowest
+    exploration, bias = np.float32(scale * settings.exploration), np.float32(scale * settings.bias)
     for step in range(depth - 1, -1, -1):
         node, edge = search.path[step].node, search.path[step].edge
         parent, record = search.nodes[node], search.edges[edge]
@@ -25,6 +28,10 @@ def back_up(search: Search, depth: int, plies: int) -> None:
             _add_rewards(search, step)
         parent.visits += 1
         record.visits += 1
+        if parent.visits < len(_ROOT_OF_LOG):
+            parent.doubt = exploration * _ROOT_OF_LOG[parent.visits]
+        elif parent.visits % 64 == 0:  # by now it has moved by a thousandth at most
+            parent.doubt = exploration * math.sqrt(math.log(parent.visits))
         if plies != UNPROVED and not record.proof:
             prove_edge(search, node, edge, plies + 1)
             widen_past_proofs(search, node)
@@ -32,6 +39,7 @@ def back_up(search: Search, depth: int, plies: int) -> None:
             value = values[max(parent.seat, 0)]
             share = np.float32(1) / np.float32(record.visits)
             record.mean += (np.float32(value) - record.mean) * max(share, _SMALLEST_STEP)
+            record.appeal = record.mean + bias * record.prior * share
             record.spread = math.sqrt(share)
             if not traits.bounded:
                 _stretch_bounds(search, value, tally.simulations == 0 and step == depth - 1)
@@ -43,7 +51,7 @@ def back_up(search: Search, depth: int, plies: int) -> None:
             continue
         # A seat would not make a move that looks worse than a proved one.
         sure = parent.best_proved
-        if sure and search.known[sure * traits.seats + parent.seat] > record.mean:
+        if sure and search.edges[sure].mean > record.mean:
             recall(search, sure)
         if settings.minimax:
             _lean_to_minimax(search, node)
@@ -90,8 +98,8 @@ def _lean_to_minimax(search: Search, node: int) -> None:
     for edge in range(node + 1, node + 1 + parent.width):
         record = search.edges[edge]
         if record.visits or record.proof:
-            value = search.known[edge * seats + seat] if record.proof else record.mean
-            best, total, odds = max(best, value), total + record.prior * value, odds + record.prior
+            best = max(best, record.mean)
+            total, odds = total + record.prior * record.mean, odds + record.prior
     target = total / odds if parent.seat == CHANCE else best
     change = search.settings.minimax * (target - search.values[seat])
     search.values[seat] += change

@@ -27,12 +27,12 @@ def expand(search: Search, seat: int, near_root: bool) -> int:
     tally.used = node + 1 + count
     record = search.nodes[node]
     record.seat, record.proof, record.visits, record.tried = seat, 0, 0, 0
-    record.best_proved = 0
+    record.best_proved, record.doubt = 0, 0
     record.count = record.useful = record.width = record.unproved = count
     for index in range(count):
         edge = search.edges[node + 1 + index]
         edge.move, edge.child, edge.visits, edge.proof = link.moves[index], 0, 0, 0
-        edge.mean, edge.spread, edge.prior = 0, 1, 0
+        edge.mean, edge.appeal, edge.spread, edge.prior = 0, 0, 1, 0
     if seat == CHANCE:
         ask(link, CHANCE_ODDS, STATE, count)
         for index in range(count):
@@ -58,8 +58,10 @@ def _inform(search: Search, node: int, seek_endings: bool) -> None:
         record.width = min(settings.width, record.useful)
         record.widen_at = record.width * _VISITS_BEFORE_WIDENING
     if settings.rave:
-        middle = (search.tally[0].lowest + search.tally[0].highest) / 2
+        lowest, highest = search.tally[0].lowest, search.tally[0].highest
+        middle = (lowest + highest) / 2
         for edge in range(node + 1, node + 1 + record.count):
+            edges[edge].appeal = (highest - lowest) * settings.bias * edges[edge].prior
             search.rave[edge].mean, search.rave[edge].visits = middle, _RAVE_START_VISITS
     if not settings.solve:
         return

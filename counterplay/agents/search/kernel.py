@@ -1,5 +1,7 @@
 """The compiled entry to the search."""
 
+import numpy as np
+
 from counterplay.agents.search.back_up import back_up
 from counterplay.agents.search.descend import descend, return_to_root
 from counterplay.agents.search.expand import expand
@@ -56,7 +58,5 @@ def _is_settled(search: Search) -> bool:
 
 @compiled
 def _is_lost(search: Search, edge: int) -> bool:
-    traits = search.traits
-    if not (search.edges[edge].proof and traits.bounded):
-        return False
-    return bool(search.known[edge * traits.seats + search.nodes[ROOT].seat] <= traits.worst)
+    record, traits = search.edges[edge], search.traits
+    return bool(record.proof and traits.bounded and record.mean <= np.float32(traits.worst))

@@ -17,12 +17,14 @@ def prove_edge(search: Search, node: int, edge: int, plies: int) -> None:
     record.proof = min(plies, _LONGEST_PROOF)
     parent.unproved -= 1
     if parent.seat == CHANCE:
+        record.mean = search.values[0]
         if not parent.unproved:
             _prove_expectation(search, node)
         return
-    record.mean, record.spread = NEVER, 0  # more visits would teach nothing
+    record.mean = search.values[parent.seat]
+    record.appeal, record.spread = NEVER, 0  # more visits would teach nothing
     best = parent.best_proved
-    if not best or _rank(search, edge, parent.seat) > _rank(search, best, parent.seat):
+    if not best or _rank(search, edge) > _rank(search, best):
         best = parent.best_proved = edge
     wins = traits.bounded and search.values[parent.seat] >= traits.best
     if wins or parent.proof or not parent.unproved:
@@ -58,10 +60,9 @@ def hastiness(value: float, plies: int, worst: float, best: float) -> int:
 
 
 @compiled
-def _rank(search: Search, edge: int, seat: int) -> tuple[float, int]:
-    traits = search.traits
-    value = search.known[edge * traits.seats + seat]
-    return value, hastiness(value, search.edges[edge].proof, traits.worst, traits.best)
+def _rank(search: Search, edge: int) -> tuple[float, int]:
+    record, traits = search.edges[edge], search.traits
+    return record.mean, hastiness(record.mean, record.proof, traits.worst, traits.best)
 
 
 @compiled

@@ -48,16 +48,14 @@ def report(search: Search, stop_reason: StopReason | None, candidate_count: int)
 
 def _ranked_edges(search: Search, node: int) -> list[_Edge]:
     """Unproved moves rank by visits. A proved move goes ahead of the first that is worth less."""
-    seat, _, _, count, *_ = search.nodes[node].item()
+    count = int(search.nodes[node]["count"])
     traits = search.traits
-    unproved, proved = [], []
-    for index, fields in enumerate(search.edges[node + 1 : node + 1 + count].tolist(), node + 1):
-        move, child, visits, proof, mean, _, rating = fields
-        if proof:
-            value = float(search.known[index * traits.seats + max(seat, 0)])
-            proved.append(_Edge(move, child, visits, proof, value, rating))
-        else:
-            unproved.append(_Edge(move, child, visits, proof, mean if visits else None, rating))
+    unproved: list[_Edge] = []
+    proved: list[_Edge] = []
+    for fields in search.edges[node + 1 : node + 1 + count].tolist():
+        move, child, visits, proof, mean, _, _, rating = fields
+        edge = _Edge(move, child, visits, proof, mean if visits or proof else None, rating)
+        (proved if proof else unproved).append(edge)
     unproved.sort(key=lambda edge: (edge.visits, edge.value or 0), reverse=True)
     if not proved:
         return unproved

@@ -1,7 +1,5 @@
 """Chooses the edge to follow from a node."""
 
-import math
-
 import numpy as np
 
 from counterplay.agents.search.tree import NEVER, Search
@@ -9,8 +7,6 @@ from counterplay.games.game import CHANCE
 from counterplay.jit import compiled, inlined
 from counterplay.jit.rng import random_below, random_fraction
 
-_TABLED_VISITS = 4096
-_ROOT_OF_LOG = np.sqrt(np.log(np.arange(_TABLED_VISITS).clip(1))).astype(np.float32)
 
 
 @inlined
@@ -25,17 +21,11 @@ def select(search: Search, node: int) -> int:
         edge = _first_visit(search, node)
         if edge:
             return edge
-    visits = record.visits
-    doubt = _ROOT_OF_LOG[visits] if visits < _TABLED_VISITS else math.sqrt(math.log(visits))
-    scale = search.tally[0].highest - search.tally[0].lowest or 1.0
-    exploration = np.float32(scale * settings.exploration * doubt)
-    bias = np.float32(scale * settings.bias)
     if settings.rave:
-        return _best_with_rave(search, node, exploration, bias)
-    best, best_score = node + 1, np.float32(NEVER)
+        return _best_with_rave(search, node)
+    best, best_score, doubt = node + 1, np.float32(NEVER), record.doubt
     for edge in range(node + 1, node + 1 + record.width):
-        each = edges[edge]
-        score = each.mean + each.spread * (exploration + bias * each.prior * each.spread)
+        score = edges[edge].appeal + doubt * edges[edge].spread
         best = edge if score > best_score else best
         best_score = max(best_score, score)
     return best
@@ -58,17 +48,14 @@ def _first_visit(search: Search, node: int) -> int:
 
 
 @compiled
-def _best_with_rave(search: Search, node: int, exploration: np.float32, bias: np.float32) -> int:
+def _best_with_rave(search: Search, node: int) -> int:
     """Blends in how each move did whenever it was played later, by Silver's schedule."""
     edges, rave, decay = search.edges, search.rave, np.float32(1 / search.settings.rave)
-    best, best_score = node + 1, np.float32(NEVER)
+    best, best_score, doubt = node + 1, np.float32(NEVER), search.nodes[node].doubt
     for edge in range(node + 1, node + 1 + search.nodes[node].width):
-        each = edges[edge]
-        score = each.mean
-        if not each.proof:
-            seen, visits = rave[edge].visits, np.float32(each.visits)
-            score += (rave[edge].mean - score) * seen / (seen + visits + seen * visits * decay)
-            score += exploration * each.spread + bias * each.prior * each.spread * each.spread
+        each, seen = edges[edge], rave[edge].visits
+        weight = seen / (seen + np.float32(each.visits) * (np.float32(1) + seen * decay))
+        score = each.appeal + doubt * each.spread + weight * (rave[edge].mean - each.mean)
         best = edge if score > best_score else best
         best_score = max(best_score, score)
     return best

@@ -20,7 +20,7 @@ MAX_DEPTH = 512
 # The link's slots: the position searched, the state of this simulation, and one for trying moves.
 ROOT_STATE, STATE, SPARE_STATE = range(3)
 SLOTS = 3
-# A mean that no selection will pick.
+# An appeal that no selection will pick.
 NEVER = -1e30
 
 
@@ -40,6 +40,7 @@ NODE = _record(
     tried="i2",  # leading edges that have had their first visit
     unproved="i2",
     best_proved="i4",  # an edge, or 0
+    doubt="f4",  # the weight of `spread` in selection: exploration * sqrt(ln visits)
     widen_at="f4",  # visits at which `width` next grows
 )
 EDGE = _record(
@@ -49,7 +50,9 @@ EDGE = _record(
     visits="i4",
     proof="i4",  # 0 while unproved, else the plies to the end, this move included
     mean="f4",  # for the seat that makes the move
-    spread="f4",  # 1 / sqrt(visits), kept so that selection takes no roots
+    # Selection waits on these two, so backing up works them out in advance.
+    appeal="f4",  # the mean and the bias, or NEVER once proved
+    spread="f4",  # 1 / sqrt(visits)
     prior="f4",  # the rating, from -1 to 1, or the odds of a chance outcome
 )
 RAVE = _record(8, mean="f4", visits="f4")
