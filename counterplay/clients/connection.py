@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import cast
 
 import grpc
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.status_pb2 import Status
 
 from counterplay.clients.results import Answer
 from counterplay.errors import CounterplayError, InvalidInputError, UnavailableError
@@ -51,11 +52,11 @@ def attempts(address: str, timeout: float) -> Iterator[float]:
 
 def _read_error(error: grpc.RpcError, address: str) -> CounterplayError:
     code, message = error.code(), error.details() or ""
-    info = error_details_pb2.ErrorInfo()
+    info = ErrorInfo()
     # Not `rpc_status.from_call`, which raises if a proxy has reworded the message.
     for key, value in cast("Iterable[tuple[str, bytes]]", error.trailing_metadata() or ()):
         if key == "grpc-status-details-bin":
-            for detail in status_pb2.Status.FromString(value).details:
+            for detail in Status.FromString(value).details:
                 if detail.Unpack(info):
                     return _error(code.value[0], info.reason, message)
     # With no ErrorInfo, it came from gRPC itself.

@@ -5,7 +5,8 @@ from typing import NoReturn, TypeVar
 
 import grpc
 from google.protobuf.message import DecodeError, Message
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.status_pb2 import Status
 from grpc_status import rpc_status
 
 from counterplay.errors import InvalidInputError
@@ -78,7 +79,7 @@ def _parse(request_class: type[Request], data: bytes) -> Request:
 
 def _abort(context: grpc.ServicerContext, error: Exception) -> NoReturn:
     failure = describe_failure(error)
-    status = status_pb2.Status(code=failure.code, message=failure.message)
-    info = error_details_pb2.ErrorInfo(reason=failure.reason, domain=ERROR_DOMAIN)
+    status = Status(code=failure.code, message=failure.message)
+    info = ErrorInfo(reason=failure.reason, domain=ERROR_DOMAIN)
     status.details.add().Pack(info)
     context.abort_with_status(rpc_status.to_status(status))
