@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
 from counterplay.agents.agent import Agent, Budget
+from counterplay.cores import usable_cores
 from counterplay.errors import UnsupportedError
 from counterplay.games import CHANCE, Game, Position, load_built_in_game
 from counterplay.games.compiled_game import CompiledGame
@@ -25,10 +27,10 @@ def warm_up(games: Sequence[Game[Any]], agents: Sequence[Agent]) -> None:
     with ExitStack() as stack:
         # This process starts with the search and the first game, the helpers with the last ones.
         specs = [game.spec for game in cold[:0:-1]]
-        helpers = min((os.cpu_count() or 1) - 1, -(-len(specs) // _GAMES_PER_HELPER))
+        helpers = min(usable_cores() - 1, -(-len(specs) // _GAMES_PER_HELPER))
         for index in range(helpers):
             command = [sys.executable, "-P", "-m", __name__, *specs[index::helpers]]
-            helper = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            helper = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
             stack.enter_context(helper)
             stack.callback(helper.kill)
         for game in games:
@@ -47,6 +49,12 @@ def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
         agent.decide(position, _REHEARSAL, candidate_count=1)
 
 
+def _exit_with_parent() -> None:
+    os.read(0, 1)  # the pipe closes however the parent ends
+    os._exit(0)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     for spec in sys.argv[1:]:
         Position.parse(load_built_in_game(spec))

@@ -27,7 +27,13 @@ def half_turn(grid: NDArray[Any]) -> NDArray[Any]:
 
 
 DIAGONAL_TRANSFORMS: tuple[Transform, ...] = (half_turn, np.transpose, lambda g: half_turn(g).T)
-SQUARE_TRANSFORMS = (*DIAGONAL_TRANSFORMS, np.fliplr, np.flipud, np.rot90, lambda g: np.rot90(g, 3))
+SQUARE_TRANSFORMS: tuple[Transform, ...] = (
+    *DIAGONAL_TRANSFORMS,
+    np.fliplr,
+    np.flipud,
+    np.rot90,
+    lambda g: np.rot90(g, 3),
+)
 
 
 def grid_symmetry(shape: tuple[int, ...], transform: Transform, moves: Sequence[int]) -> Symmetry:

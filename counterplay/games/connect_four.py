@@ -140,7 +140,7 @@ def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
 
 @compiled
 def key(config: Ints, state: Ints) -> int:
-    return state[MINE] + state[FILLED]
+    return int(state[MINE] + state[FILLED])
 
 
 @compiled
@@ -168,7 +168,7 @@ class ConnectFour(BoardGame):
         random_playout=random_playout,
     )
     rates_tactics = True
-    search_defaults = MappingProxyType({})
+    search_defaults = MappingProxyType({"exploration": 0.65, "bias": 4.0})
 
     def __init__(self) -> None:
         super().__init__(ROWS, COLUMNS)

@@ -28,6 +28,7 @@ class Symmetry(NamedTuple):
 
     cells: "NDArray[np.intp]"  # `observation.ravel()[cells]` is the image's observation
     moves: "NDArray[np.intp]"  # `moves[move]` is the same move in the image
+    outcomes: "NDArray[np.intp] | None" = None  # likewise, in a game with chance
 
 
 class Game(ABC, Generic[State]):

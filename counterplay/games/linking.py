@@ -13,7 +13,7 @@ from counterplay.seeds import derive_seed
 
 @contextmanager
 def linked(
-    position: Position, slots: int, seed: int, track_played: bool, must_stop: Callable[[], bool]
+    position: Position, slots: int, seed: int, track_played: bool, must_stop: Callable[[], object]
 ) -> Iterator[Link]:
     """A link whose slot 0 holds the position's state."""
     game = position.game

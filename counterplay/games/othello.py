@@ -10,7 +10,15 @@ from counterplay.games.duel import EMPTY, RESULT, TURN
 from counterplay.games.game import bad_snapshot
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled, inlined
-from counterplay.jit.bits import count_bits, highest_index, list_bits, scramble, shift_down, signed, wrapping_add
+from counterplay.jit.bits import (
+    count_bits,
+    highest_index,
+    list_bits,
+    scramble,
+    shift_down,
+    signed,
+    wrapping_add,
+)
 from counterplay.jit.rng import random_bit
 
 # The discs of the seat to move, the other's, and where the seat to move may play.
@@ -167,7 +175,7 @@ def estimate(config: Ints, state: Ints, values: Floats) -> None:
 
 @compiled
 def key(config: Ints, state: Ints) -> int:
-    return scramble(scramble(state[MINE]) ^ state[THEIRS]) ^ state[TURN]
+    return scramble(scramble(state[MINE]) ^ state[THEIRS]) ^ int(state[TURN])
 
 
 @compiled

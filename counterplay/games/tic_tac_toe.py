@@ -32,12 +32,12 @@ _LINES_THROUGH = np.array([sum(line >> cell & 1 for line in _LINES) for cell in 
 
 @compiled
 def _empty(state: Ints) -> int:
-    return FULL & ~(state[STONES] | state[STONES + 1])
+    return int(FULL & ~(state[STONES] | state[STONES + 1]))
 
 
 @compiled
 def _winning(state: Ints, seat: int) -> int:
-    return _COMPLETIONS[state[STONES + seat]] & _empty(state)
+    return int(_COMPLETIONS[state[STONES + seat]]) & _empty(state)
 
 
 @compiled
@@ -78,7 +78,7 @@ def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
 
 @compiled
 def key(config: Ints, state: Ints) -> int:
-    return state[STONES] << 9 | state[STONES + 1]
+    return int(state[STONES] << 9 | state[STONES + 1])
 
 
 @compiled

@@ -149,7 +149,9 @@ def _load_field(context: Any, builder: Any, reference: Reference, value: Any, na
     # Code that works through references loops over two seats or a few moves. Unrolling and
     # vectorising those loops gains nothing, and takes a third of the time to compile.
     builder.function.attributes.add("optsize")
-    return builder.load(cgutils.gep_inbounds(builder, value, 0, reference.target.fields.index(name)))
+    return builder.load(
+        cgutils.gep_inbounds(builder, value, 0, reference.target.fields.index(name))
+    )
 
 
 def lightened(heavy: Any) -> Any:

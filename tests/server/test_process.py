@@ -79,14 +79,15 @@ def living_processes(session):
 
 @needs_proc
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core compiles in one process")
-def test_no_compiler_outlives_a_server_stopped_while_warming_up(tmp_path):
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -9)])
+def test_no_compiler_outlives_a_server_stopped_while_warming_up(tmp_path, number, status):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     with server_process(env=cold, start_new_session=True) as server:
         wait_for(lambda: len(living_processes(server.pid)) > 1)
         assert health(server.address) == "NOT_SERVING"
-        server.terminate()
-        assert server.wait(30) == 0
-        assert not living_processes(server.pid)
+        server.send_signal(number)
+        assert server.wait(30) == status
+        wait_for(lambda: not living_processes(server.pid))
 
 
 @needs_proc

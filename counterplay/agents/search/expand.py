@@ -20,7 +20,7 @@ _VISITS_BEFORE_WIDENING = 4.0
 def expand(search: Search, seat: int, near_root: bool) -> int:
     """The new node for STATE, or NO_ROOM."""
     link, settings, traits, tally = search.link, search.settings, search.traits, search.tally[0]
-    node = tally.used
+    node = int(tally.used)
     if node + 1 + len(link.moves) > len(search.nodes):
         return NO_ROOM
     count = ask(link, LEGAL_MOVES, STATE, 0)

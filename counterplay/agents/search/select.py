@@ -8,7 +8,6 @@ from counterplay.jit import compiled, inlined
 from counterplay.jit.rng import random_below, random_fraction
 
 
-
 @inlined
 def select(search: Search, node: int) -> int:
     settings, record, edges = search.settings, search.nodes[node], search.edges
@@ -36,7 +35,7 @@ def _first_visit(search: Search, node: int) -> int:
     """The next unproved move that has had no visit, or 0."""
     settings, record, edges = search.settings, search.nodes[node], search.edges
     while record.tried < record.width:
-        edge = node + 1 + record.tried
+        edge = node + 1 + int(record.tried)
         if not (settings.solve or search.traits.uses_ratings):
             # These edges were not shuffled when they were made, as most never get a visit.
             other = edge + random_below(search.link.rng, record.width - record.tried)
@@ -63,7 +62,7 @@ def _best_with_rave(search: Search, node: int) -> int:
 
 @compiled
 def _draw_outcome(search: Search, node: int) -> int:
-    rest, last = random_fraction(search.link.rng), node + search.nodes[node].count
+    rest, last = random_fraction(search.link.rng), node + int(search.nodes[node].count)
     for edge in range(node + 1, last):
         rest -= search.edges[edge].prior
         if rest < 0:

@@ -26,7 +26,8 @@ NEVER = -1e30
 
 def _record(size: int, **fields: str) -> np.dtype[Any]:
     layout: Any = {"names": list(fields), "formats": list(fields.values()), "itemsize": size}
-    return np.dtype(layout, align=True)
+    dtype: np.dtype[Any] = np.dtype(layout, align=True)
+    return dtype
 
 
 NODE = _record(

@@ -1,0 +1,1 @@
+"""Measures Counterplay beside its peers. Run `python -m benchmarks --help`."""

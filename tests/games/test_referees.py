@@ -1,0 +1,77 @@
+"""Our rules beside other people's."""
+
+import pettingzoo
+import pyspiel
+import pytest
+
+from counterplay.games import CHANCE, OVER, Position, load_game
+from tests.games.support import random_game
+
+SEATS = {pyspiel.PlayerId.CHANCE: CHANCE, pyspiel.PlayerId.TERMINAL: OVER}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("tic_tac_toe", "tic_tac_toe"), ("connect_four", "connect_four"), ("othello", "othello")],
+)
+def test_random_games_agree_with_openspiel(ours, theirs):
+    game, referee = load_game(ours), pyspiel.load_game(theirs)
+    for seed in range(1000):
+        state = referee.new_initial_state()
+        for here in random_game(game, seed):
+            if here.moves:
+                state.apply_action(here.moves[-1])
+            assert here.seat == SEATS.get(state.current_player(), state.current_player())
+            assert list(here.legal_moves) == state.legal_actions()
+        assert here.returns == state.returns()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("tic_tac_toe", "tictactoe-v3"), ("connect_four", "connect_four-v3")]
+)
+def test_random_games_agree_with_pettingzoo(ours, theirs):
+    game, env = load_game(ours), pettingzoo.make("aec", f"classic/{theirs}")
+    for seed in range(200):
+        env.reset()
+        for here in random_game(game, seed):
+            if here.moves:
+                env.step(here.moves[-1])
+            seen, _, ended, _, _ = env.last()
+            assert ended == here.is_over
+            if not ended:
+                assert env.agent_selection == env.possible_agents[here.seat]
+                assert seen["action_mask"].nonzero()[0].tolist() == here.legal_moves
+        assert [env.rewards[agent] for agent in env.possible_agents] == here.returns
+
+
+def count_lines(game, state, depth, counts):
+    """The sequences of `depth` moves, counting a finished game as one."""
+    if game.to_move(state) == OVER:
+        return 1
+    moves = game.legal_moves(state)
+    if depth == 1:
+        return len(moves)
+    key = (state.tobytes(), depth)
+    if key not in counts:
+        counts[key] = 0
+        for move in moves:
+            child = state.copy()
+            game.apply(child, move)
+            counts[key] += count_lines(game, child, depth - 1, counts)
+    return counts[key]
+
+
+def test_othello_perft():
+    game = load_game("othello")
+    counts = [count_lines(game, game.start(), depth, {}) for depth in range(1, 10)]
+    assert counts == [4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288]
+
+
+def test_tic_tac_toe_has_255168_games():
+    game = load_game("tic_tac_toe")
+    assert count_lines(game, game.start(), 9, {}) == 255_168
+
+
+def test_a_win_that_fills_the_board_is_no_draw():
+    end = Position.parse(load_game("connect_four"), "211131416572345677654327654322345677654321")
+    assert end.returns == [-1, 1]
