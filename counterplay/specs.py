@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from counterplay.errors import InvalidInputError, quote, suggest
 
@@ -34,16 +34,17 @@ def split_options(owner: str, text: str) -> dict[str, str]:
     return options
 
 
-def parse_options(owner: str, text: str, kinds: Mapping[str, type]) -> dict[str, Any]:
+def parse_options(owner: str, text: str, kinds: Mapping[str, Any]) -> dict[str, Any]:
     """The options in `text`, each converted to the type that `kinds` gives for it."""
     options: dict[str, Any] = {}
     for key, value in split_options(owner, text).items():
         if key not in kinds:
             raise bad_option(f"{owner} has no option {quote(key)}; {suggest(key, kinds)}")
+        kind, *optional = get_args(kinds[key]) or [kinds[key]]  # as in `float | None`
         try:
-            options[key] = _convert(value, kinds[key])
+            options[key] = None if optional and value == "auto" else _convert(value, kind)
         except (KeyError, ValueError):
-            wanted = _KIND_NAMES[kinds[key]]
+            wanted = _KIND_NAMES[kind]
             raise bad_option(f"{owner}: {key} must be {wanted}, not {quote(value)}") from None
     return options
 
@@ -56,6 +57,8 @@ def _convert(text: str, kind: type) -> Any:
 
 
 def format_option(value: object) -> str:
+    if value is None:
+        return "auto"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -5,7 +5,7 @@ from counterplay.agents.random_agent import RandomAgent
 from counterplay.errors import NotFoundError, quote, suggest
 from counterplay.specs import format_spec, parse_options, split_spec
 
-NAMED_AGENTS = ("random", "uct", "mcts", "best")
+NAMED_AGENTS = ("random", "heuristic", "uct", "mcts", "best")
 _DEFAULT_BUDGET = Budget(seconds=0.1)
 
 
@@ -15,10 +15,14 @@ def load_agent(spec: str) -> Agent:
         raise NotFoundError(
             "UNKNOWN_AGENT", f"unknown agent {quote(name)}; {suggest(name, NAMED_AGENTS)}"
         )
+    if name not in ("random", "heuristic"):
+        return _load_search_agent(name, text)
+    parse_options(name, text, {})
     if name == "random":
-        parse_options(name, text, {})
         return RandomAgent()
-    return _load_search_agent(name, text)
+    from counterplay.agents.heuristic import HeuristicAgent  # imports Numba
+
+    return HeuristicAgent()
 
 
 def _load_search_agent(name: str, text: str) -> Agent:

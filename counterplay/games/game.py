@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from counterplay.errors import InvalidInputError, quote
-from counterplay.specs import format_spec
+from counterplay.specs import format_spec, parse_options
 
 if TYPE_CHECKING:
     import numpy as np
@@ -54,6 +54,10 @@ class Game(ABC, Generic[State]):
     can_repeat: bool = False
     # Options of `mcts` that suit this game better than the general defaults.
     search_defaults: Mapping[str, float] = MappingProxyType({})
+    # Why search cannot be used on this game, if it cannot.
+    search_refusal: str = ""
+    # A match or an episode is cut off after this many moves. The rules know nothing of it.
+    move_limit: int = 10_000
     notation_help: str = "Moves are their action numbers."
 
     @abstractmethod
@@ -108,6 +112,11 @@ class Game(ABC, Generic[State]):
         """Those other than the identity."""
         return ()
 
+    def draw_outcome(self, state: State, rng: random.Random) -> int:
+        """One of chance's outcomes, by their odds."""
+        outcomes = self.legal_moves(state)
+        return rng.choices(outcomes, self.chance_odds(state, outcomes))[0]
+
     def offers(self, extra: str) -> bool:
         """Whether the game has the optional method of this name."""
         return getattr(type(self), extra) is not getattr(Game, extra)
@@ -147,6 +156,20 @@ class Game(ABC, Generic[State]):
     def option_defaults(cls) -> Mapping[str, Any]:
         parameters = inspect.signature(cls).parameters
         return {key: parameter.default for key, parameter in parameters.items()}
+
+    @classmethod
+    def parse_options(cls, text: str) -> dict[str, Any]:
+        """Each option takes the type of its annotation, or else of its default."""
+        kinds = {
+            key: type(each.default) if each.annotation is each.empty else each.annotation
+            for key, each in inspect.signature(cls, eval_str=True).parameters.items()
+        }
+        return parse_options(cls.name, text, kinds)
+
+    @classmethod
+    def file_named_by(cls, options: Mapping[str, Any]) -> str:
+        """The path of a file that these options would have it read, or ""."""
+        return ""
 
     @cached_property
     def spec(self) -> str:

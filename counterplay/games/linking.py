@@ -1,10 +1,12 @@
 """Hands a position to compiled code."""
 
+import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
+from counterplay.games.callbacks import Callback, CallbackError, Callbacks, entry_address
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.link import Link
 from counterplay.games.position import Position
@@ -15,14 +17,26 @@ from counterplay.seeds import derive_seed
 def linked(
     position: Position, slots: int, seed: int, track_played: bool, must_stop: Callable[[], object]
 ) -> Iterator[Link]:
-    """A link whose slot 0 holds the position's state."""
-    game = position.game
-    assert isinstance(game, CompiledGame)
+    """A link whose slot 0 holds the position's state.
+
+    Plain Python rules can be slow, so they raise InterruptedSearchError once `must_stop` is true.
+    """
+    game, seed = position.game, derive_seed(seed)
     moves = np.empty(game.most_moves, np.int64)
     numbers = np.empty(max(game.most_moves, game.seat_count))
-    played = np.empty(game.action_count if track_played else 0, np.int64)
-    rng = np.array([derive_seed(seed)], np.int64)
-    size = len(position.state)
-    states = np.empty(slots * size, np.int64)
-    states[:size] = position.state
-    yield Link(game.address, game.config, states, size, moves, numbers, played, rng)
+    played = np.empty(game.most_moves if track_played else 0, np.int64)
+    rng = np.array([seed], np.int64)
+    if isinstance(game, CompiledGame):
+        size = len(position.state)
+        states = np.empty(slots * size, np.int64)
+        states[:size] = position.state
+        yield Link(game.address, game.config, states, size, moves, numbers, played, rng)
+        return
+    callbacks = Callbacks(game, [position.state] * slots, (moves, numbers, played), seed, must_stop)
+    pointer = Callback(callbacks)
+    config = np.array([ctypes.c_int64.from_buffer(pointer).value], np.int64)
+    try:
+        yield Link(entry_address(), config, moves[:0], 0, moves, numbers, played, rng)
+    except CallbackError:
+        assert callbacks.failure
+        raise callbacks.failure from callbacks.failure.__cause__

@@ -1,12 +1,13 @@
 """Finds a game by its spec."""
 
 import pkgutil
+import re
 from functools import lru_cache
 from typing import Any
 
 from counterplay.errors import NotFoundError, quote, suggest
 from counterplay.games.game import Game
-from counterplay.specs import parse_options, split_spec
+from counterplay.specs import bad_option, split_spec
 
 _CLASSES = {
     "tic_tac_toe": "tic_tac_toe:TicTacToe",
@@ -14,21 +15,40 @@ _CLASSES = {
     "othello": "othello:Othello",
 }
 BUILT_IN_GAMES = tuple(_CLASSES)
+_PYTHON_FILE = re.compile(r"[^=]*?\.py\s*(:.*)?|[^:]*\.py\s*", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
 def load_built_in_game(spec: str) -> Game[Any]:
     """Safe for a stranger's text: it opens no file and imports nothing of their choosing."""
+    game_class, options = _find_built_in(spec)
+    if path := game_class.file_named_by(options):
+        raise bad_option(
+            f"{game_class.name}: {quote(path)} is not built in, and a request cannot name a file; "
+            "the server's operator can host it with --game"
+        )
+    return game_class(**options)
+
+
+def _find_built_in(spec: str) -> tuple[type[Game[Any]], dict[str, Any]]:
     name, options = split_spec(spec)
     if name not in _CLASSES:
         raise NotFoundError(
             "UNKNOWN_GAME", f"unknown game {quote(name)}; {suggest(name, _CLASSES)}"
         )
     game_class: type[Game[Any]] = pkgutil.resolve_name(f"counterplay.games.{_CLASSES[name]}")
-    kinds = {key: type(default) for key, default in game_class.option_defaults().items()}
-    return game_class(**parse_options(name, options, kinds))
+    return game_class, game_class.parse_options(options)
 
 
 def load_game(spec: str) -> Game[Any]:
     """Any game that the user of this machine may name."""
-    return load_built_in_game(spec)
+    if split_spec(spec)[0] in ("pettingzoo", "gym", "openspiel"):
+        from counterplay.games.adapters import load_adapter
+
+        return load_adapter(spec)
+    if _PYTHON_FILE.fullmatch(spec):
+        from counterplay.games.own import load_game_file
+
+        return load_game_file(spec)
+    game_class, options = _find_built_in(spec)
+    return game_class(**options) if game_class.file_named_by(options) else load_built_in_game(spec)

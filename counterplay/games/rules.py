@@ -26,7 +26,7 @@ from counterplay.games.link import (
 )
 from counterplay.jit import Floats, Ints, compiled
 from counterplay.jit.compile import CHECKED, cached, is_missing_from_cache, is_own
-from counterplay.jit.pointers import address_of, as_array
+from counterplay.jit.pointers import address_of, as_array, copy_over
 from counterplay.jit.rng import random_below, random_fraction
 
 
@@ -145,9 +145,7 @@ def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int
                 seat = to_move(config, state)
             return seat
         if op == COPY:
-            source = link.states[number * size :]
-            for index in range(size):
-                state[index] = source[index]
+            copy_over(link.states[slot * size : (slot + 1) * size], link.states[number * size :])
         elif op == RETURNS:
             returns(config, state, numbers)
         elif op == LEGAL_MOVES:

@@ -117,6 +117,34 @@ def as_array(typing: Any, span: Any) -> Any:
     return array_type(span), generate
 
 
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, size: Any) -> Any:
+    """A constant number of zeroed integers, which last until the calling function returns."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        word, count = ir.IntType(64), size.literal_value
+        data = builder.bitcast(
+            cgutils.alloca_once(builder, ir.ArrayType(word, count)), word.as_pointer()
+        )
+        cgutils.memset(builder, data, word(8 * count), 0)
+        return cgutils.make_anonymous_struct(builder, [data, word(count)])
+
+    return (Span(types.int64)(size), generate) if isinstance(size, types.IntegerLiteral) else None
+
+
+@intrinsic
+def copy_over(typing: Any, target: Any, source: Any) -> Any:
+    """Fills a span of integers from the start of another."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        (to, size), (start, available) = (cgutils.unpack_tuple(builder, span, 2) for span in args)
+        _require(context, builder, builder.icmp_unsigned("<=", size, available))
+        cgutils.raw_memcpy(builder, to, start, size, 8)
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate
+
+
 class Reference(types.Type):
     """The address of a named tuple, whose fields read as usual."""
 

@@ -19,12 +19,16 @@ from counterplay.agents.search.kernel import simulate
 from counterplay.agents.search.report import report
 from counterplay.agents.search.settings import IMPROVEMENTS, Settings, Traits, settings_for
 from counterplay.agents.search.tree import SLOTS, Search, borrow_arena
+from counterplay.errors import UnsupportedError
 from counterplay.games import Game, Position
+from counterplay.games.callbacks import InterruptedSearchError
 from counterplay.games.linking import linked
 
 _SLICE_SECONDS = 0.001
 # Simulations can slow down as the tree grows, so a slice is never much larger than the last.
 _SLICE_GROWTH = 8
+# Even with no time left, plain Python rules get this long to see a win or a blunder.
+_SHORTEST_SEARCH_SECONDS = 0.003
 
 
 class SearchAgent(Agent):
@@ -37,8 +41,15 @@ class SearchAgent(Agent):
         self._options = options
         self._plans: WeakKeyDictionary[Game[Any], tuple[Settings, Traits]] = WeakKeyDictionary()
 
+    def check_game(self, game: Game[Any]) -> None:
+        if game.search_refusal:
+            raise UnsupportedError(
+                "CANNOT_SEARCH", f"{self.spec} cannot play {game.spec}: {game.search_refusal}"
+            )
+
     def _plan(self, game: Game[Any]) -> tuple[Settings, Traits]:
         if game not in self._plans:
+            self.check_game(game)
             defaults = {**IMPROVEMENTS, **game.search_defaults} if self._improved else {}
             settings = settings_for(game, {**defaults, **self._options})
             self._plans[game] = settings, Traits.of(game, settings)
@@ -53,6 +64,7 @@ class SearchAgent(Agent):
         watch: Watch | None,
     ) -> Decision:
         deadline = perf_counter() + (math.inf if budget.seconds is None else budget.seconds)
+        settings, traits = self._plan(position.game)
         if len(moves := position.legal_moves) == 1:
             only = (Candidate(moves[0], probability=1.0),)
             return Decision(moves[0], StopReason.ONLY_MOVE, candidates=only[:candidate_count])
@@ -62,12 +74,20 @@ class SearchAgent(Agent):
                 return StopReason.CANCELLED
             return StopReason.TIME_LIMIT if perf_counter() >= deadline else None
 
-        settings, traits = self._plan(position.game)
+        latest_stop = max(deadline, perf_counter() + _SHORTEST_SEARCH_SECONDS)
+        is_cancelled = watch.cancelled.is_set if watch else bool
+
+        def must_stop() -> bool:
+            return perf_counter() >= latest_stop or is_cancelled()
+
         limit = min(budget.simulations or MAX_SIMULATIONS, MAX_SIMULATIONS)
         with borrow_arena(settings.memory) as arena:
-            with linked(position, SLOTS, seed, bool(settings.rave), interruption) as link:
-                search = arena.carve(link, settings, traits)
-                reason = _run(search, limit, deadline, interruption, watch, candidate_count)
+            try:
+                with linked(position, SLOTS, seed, bool(settings.rave), must_stop) as link:
+                    search = arena.carve(link, settings, traits)
+                    reason = _run(search, limit, deadline, interruption, watch, candidate_count)
+            except InterruptedSearchError:
+                reason = interruption() or StopReason.TIME_LIMIT
             return report(search, reason, candidate_count)
 
 
