@@ -133,10 +133,16 @@ class PlacementGame(BoardGame):
 
     def arrange(self, board: Ints, seat: int) -> Ints:
         require_alternation(board, seat)
-        return self.place_all(self.start(), board)
+        state = self.place_all(self.start(), board)
+        if state is None:
+            raise self.overplayed()
+        return state
 
-    def place_all(self, start: Ints, board: Ints) -> Ints:
-        """Plays the stones of `board` from `start`, in an order that does not end it early."""
+    def overplayed(self) -> InvalidInputError:
+        return bad_snapshot("play would have gone on after the game was won")
+
+    def place_all(self, start: Ints, board: Ints) -> Ints | None:
+        """Plays the stones of `board` from `start`. None if every order ends the game early."""
         mover = self.to_move(start)
         stones = [np.flatnonzero(board == side + 1).tolist() for side in (mover, 1 - mover)]
         order = [cell for cell in chain(*zip_longest(*stones)) if cell is not None]
@@ -152,7 +158,7 @@ class PlacementGame(BoardGame):
                 self.apply(state, cell)
             else:
                 return state
-        raise bad_snapshot("play would have gone on after the game was won")
+        return None
 
 
 def require_alternation(board: Ints, seat: int) -> None:

@@ -13,6 +13,12 @@ _CLASSES = {
     "tic_tac_toe": "tic_tac_toe:TicTacToe",
     "connect_four": "connect_four:ConnectFour",
     "othello": "othello:Othello",
+    "hex": "hex:Hex",
+    "gomoku": "gomoku:Gomoku",
+    "go": "go.game:Go",
+    "mancala": "mancala:Mancala",
+    "2048": "twenty_forty_eight:TwentyFortyEight",
+    "gridworld": "gridworld.game:GridWorld",
 }
 BUILT_IN_GAMES = tuple(_CLASSES)
 _PYTHON_FILE = re.compile(r"[^=]*?\.py\s*(:.*)?|[^:]*\.py\s*", re.IGNORECASE)

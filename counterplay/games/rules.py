@@ -1,5 +1,6 @@
 """A game's rules as small functions over a flat array, and their compiled entry point."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -173,5 +174,5 @@ def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int
         return 0
 
     # Numba tells cached code apart by name, and every game's entry would have the same one.
-    entry.__name__ = rules.apply.__module__.rpartition(".")[2].replace("-", "_")
+    entry.__name__ = re.sub(r"\W", "_", rules.apply.__module__)
     return entry

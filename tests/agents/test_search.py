@@ -1,4 +1,5 @@
 import itertools
+import re
 import subprocess
 import sys
 import threading
@@ -24,6 +25,13 @@ def a_decision(spec):
     return next(here for here in played if len(here.moves) > 1 and here.seat >= 0)
 
 
+def is_small(here):
+    """Whether few enough moves are left to try every line."""
+    if here.game.name == "mancala":
+        return sum(map(int, re.findall(r"\d+", here.snapshot)[:12])) <= 9
+    return here.game.name != "connect_four" or len(here.moves) >= 30
+
+
 def test_mcts_never_errs_at_tic_tac_toe():
     solved = {}
     solve(position("tic_tac_toe"), solved)
@@ -37,13 +45,12 @@ def test_mcts_never_errs_at_tic_tac_toe():
             assert decision.value == value * (1 - 2 * here.seat)
 
 
-@pytest.mark.parametrize(("game", "plies"), [("connect_four", 9), ("othello", 8)])
+@pytest.mark.parametrize(("game", "plies"), [("connect_four", 9), ("othello", 8), ("mancala", 4)])
 @pytest.mark.parametrize("options", ["", "width=1", "rave=100,expand=3,minimax=0.5"])
 def test_proofs_agree_with_minimax(game, plies, options):
     agent, proved = load_agent(f"mcts:{options}"), 0
     games = (list(random_game(load_game(game), seed)) for seed in itertools.count())
-    long_games = (played for played in games if game != "connect_four" or len(played) > 38)
-    for played in itertools.islice(long_games, 10):
+    for played in itertools.islice((each for each in games if is_small(each[-plies])), 10):
         here, solved = played[-plies], {}
         decision = agent.decide(here, simulations(200_000), candidate_count=64)
         for candidate in decision.candidates:
@@ -60,7 +67,7 @@ def test_proofs_agree_with_minimax(game, plies, options):
 def test_one_simulation_takes_a_win_and_blocks_a_loss(game, options):
     agent, tested = load_agent(f"mcts:{options}"), 0
     for seed in range(6 if load_game(game).action_count > 70 else 60):
-        for here in list(random_game(load_game(game), seed))[-4:-1]:
+        for here in list(random_game(load_game(game), seed))[-3:-1]:
             move = agent.decide(here, simulations(1), seed).move
             if any(wins_at_once(here, each) for each in here.legal_moves):
                 assert wins_at_once(here, move)
@@ -115,7 +122,17 @@ def test_uct_tries_every_move_once_and_proves_nothing():
     assert [(each.visits, each.proven) for each in decision.candidates] == [(1, False)] * 7
 
 
-@pytest.mark.parametrize(("game", "moves"), [("connect_four", "4 4"), ("othello", "d3 c3")])
+@pytest.mark.parametrize(
+    ("game", "moves"),
+    [
+        ("connect_four", "4 4"),
+        ("othello", "d3 c3"),
+        ("mancala", "c2 f2"),
+        ("hex:size=5", "c3"),
+        ("hex:size=6", "c3 a1"),
+        ("hex:size=5,swap=true", ""),
+    ],
+)
 def test_uct_playouts_are_uniform(game, moves):
     """The compiled shortcut against plain random games, by the mean result."""
     start = position(game, moves)

@@ -13,10 +13,10 @@ def random_game(game, seed):
     """Every position of a game of uniform moves, the last one included."""
     rng, here = random.Random(seed), Position.parse(game)
     yield here
-    while not here.is_over:
-        moves = here.legal_moves
-        odds = game.chance_odds(here.state, moves) if here.seat == CHANCE else None
-        here = here.after(rng.choices(moves, odds)[0])
+    while not here.is_over and len(here.moves) < game.move_limit:
+        is_chance = here.seat == CHANCE
+        move = game.draw_outcome(here.state, rng) if is_chance else rng.choice(here.legal_moves)
+        here = here.after(move)
         yield here
 
 

@@ -12,7 +12,18 @@ from counterplay.games import BUILT_IN_GAMES, CHANCE, Position, load_game
 from counterplay.games.ratings import LOSES, USELESS, WINS
 from tests.games.support import loses_at_once, random_game, wins_at_once
 
-VARIANTS = ()
+VARIANTS = (
+    "hex:size=5,swap=true",
+    "hex:size=19",
+    "gomoku:size=4,connect=3",
+    "gomoku:size=19,connect=6",
+    "go:size=5,komi=0",
+    "go:size=19",
+    "2048:max_tile=32",
+    "gridworld:map=lake",
+    "gridworld:map=keys,slip=0.2",
+    "gridworld:rows=KPK/.S./DGD",
+)
 
 
 @pytest.fixture(scope="module", params=[*BUILT_IN_GAMES, *VARIANTS])
@@ -22,7 +33,8 @@ def game(request):
 
 @pytest.fixture(scope="module")
 def games(game):
-    return [list(random_game(game, seed)) for seed in range(12)]
+    count = 12 if game.action_count < 100 else 2
+    return [list(random_game(game, seed)) for seed in range(count)]
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +70,7 @@ def test_returns_are_in_range_and_come_when_promised(game, positions):
 
 def test_notation_reads_back_however_it_is_typed(positions):
     for here in positions[::3]:
-        for move in here.legal_moves[::3]:
+        for move in here.legal_moves[:: 1 + len(here.legal_moves) // 10]:
             name = here.move_name(move)
             assert here.parse_move(name) == here.parse_move(f" {name.swapcase()}\t") == move
 

@@ -11,12 +11,19 @@ SEATS = {pyspiel.PlayerId.CHANCE: CHANCE, pyspiel.PlayerId.TERMINAL: OVER}
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [("tic_tac_toe", "tic_tac_toe"), ("connect_four", "connect_four"), ("othello", "othello")],
+    ("ours", "theirs", "count"),
+    [
+        *((name, name, 1000) for name in ("tic_tac_toe", "connect_four", "othello", "hex")),
+        *((name, name, 1000) for name in ("gomoku", "mancala", "2048")),
+        ("hex:size=5,swap=true", "hex(board_size=5,swap=true)", 1000),
+        ("hex:size=19", "hex(board_size=19)", 20),
+        ("gomoku:size=6,connect=4", "gomoku(size=6,connect=4)", 300),
+        ("2048:max_tile=64", "2048(max_tile=64)", 100),
+    ],
 )
-def test_random_games_agree_with_openspiel(ours, theirs):
+def test_random_games_agree_with_openspiel(ours, theirs, count):
     game, referee = load_game(ours), pyspiel.load_game(theirs)
-    for seed in range(1000):
+    for seed in range(count):
         state = referee.new_initial_state()
         for here in random_game(game, seed):
             if here.moves:
@@ -24,6 +31,28 @@ def test_random_games_agree_with_openspiel(ours, theirs):
             assert here.seat == SEATS.get(state.current_player(), state.current_player())
             assert list(here.legal_moves) == state.legal_actions()
         assert here.returns == state.returns()
+
+
+@pytest.mark.parametrize(("size", "komi", "count"), [(9, 7.5, 1000), (5, 0, 1000), (19, 6.5, 5)])
+def test_go_agrees_with_openspiel_but_for_superko(size, komi, count):
+    """A move that OpenSpiel allows and we do not must be one that it ends the game on."""
+    game = load_game(f"go:size={size},komi={komi}")
+    referee = pyspiel.load_game("go", {"board_size": size, "komi": float(komi)})
+    repetitions = 0
+    for seed in range(count):
+        state = referee.new_initial_state()
+        for here in random_game(game, seed):
+            if here.moves:
+                state.apply_action(here.moves[-1])
+            assert here.is_over == state.is_terminal()
+            ours, theirs = here.legal_moves, state.legal_actions()
+            if list(ours) != theirs:
+                assert set(ours) < set(theirs)
+                for move in set(theirs) - set(ours):
+                    assert state.child(move).is_terminal()
+                    repetitions += 1
+        assert here.returns == state.returns()
+    assert repetitions or size > 5
 
 
 @pytest.mark.parametrize(
