@@ -84,7 +84,7 @@ def random_move(config: Ints, state: Ints, rng: Ints) -> int:
 def _prospects(
     config: Ints, state: Ints, move: int, seat: int, worth: Floats
 ) -> tuple[float, bool, int]:
-    """For a seat's stone at `move`: its windows' worth, whether it wins, and the wins it threatens."""
+    """For a stone at `move`: its windows' worth, whether it wins, and the wins it threatens."""
     size, connect = config[SIZE], config[CONNECT]
     row, column = divmod(move, size)
     total, wins, threats = 0.0, False, 0

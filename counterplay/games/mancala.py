@@ -152,7 +152,7 @@ def key(config: Ints, state: Ints) -> int:
 
 @compiled
 def observe(config: Ints, state: Ints, seat: int, seen: Floats) -> None:
-    """The seat's pits and store, then the other's, over four; then its number, and if it is to move."""
+    """The seat's pits and store and the other's, over four; its number; whether it is to move."""
     for side in range(2):
         word = state[MINE] if (side == 0) == (seat == state[TURN]) else state[THEIRS]
         for place in range(PITS + 1):

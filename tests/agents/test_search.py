@@ -50,8 +50,8 @@ def test_mcts_never_errs_at_tic_tac_toe():
 def test_proofs_agree_with_minimax(game, plies, options):
     agent, proved = load_agent(f"mcts:{options}"), 0
     games = (list(random_game(load_game(game), seed)) for seed in itertools.count())
-    for played in itertools.islice((each for each in games if is_small(each[-plies])), 10):
-        here, solved = played[-plies], {}
+    for here in itertools.islice(filter(is_small, (each[-plies:][0] for each in games)), 10):
+        solved = {}
         decision = agent.decide(here, simulations(200_000), candidate_count=64)
         for candidate in decision.candidates:
             if candidate.proven:

@@ -1,5 +1,6 @@
 """Our rules beside other people's."""
 
+import numpy as np
 import pettingzoo
 import pyspiel
 import pytest
@@ -14,11 +15,10 @@ SEATS = {pyspiel.PlayerId.CHANCE: CHANCE, pyspiel.PlayerId.TERMINAL: OVER}
     ("ours", "theirs", "count"),
     [
         *((name, name, 1000) for name in ("tic_tac_toe", "connect_four", "othello", "hex")),
-        *((name, name, 1000) for name in ("gomoku", "mancala", "2048")),
+        *((name, name, 1000) for name in ("gomoku", "mancala")),
         ("hex:size=5,swap=true", "hex(board_size=5,swap=true)", 1000),
         ("hex:size=19", "hex(board_size=19)", 20),
         ("gomoku:size=6,connect=4", "gomoku(size=6,connect=4)", 300),
-        ("2048:max_tile=64", "2048(max_tile=64)", 100),
     ],
 )
 def test_random_games_agree_with_openspiel(ours, theirs, count):
@@ -31,6 +31,33 @@ def test_random_games_agree_with_openspiel(ours, theirs, count):
             assert here.seat == SEATS.get(state.current_player(), state.current_player())
             assert list(here.legal_moves) == state.legal_actions()
         assert here.returns == state.returns()
+
+
+@pytest.mark.parametrize(("max_tile", "count"), [(2048, 1000), (64, 100)])
+def test_2048_agrees_with_openspiel_but_for_a_merge_that_it_fails_to_list(max_tile, count):
+    """OpenSpiel omits a move whose only effect is a merge into a tile made by the last move.
+
+    It plays such a move correctly, so each is checked by the score that it then gives.
+    """
+    game = load_game(f"2048:max_tile={max_tile}")
+    referee = pyspiel.load_game("2048", {"max_tile": max_tile})
+    for seed in range(count):
+        state, last_score = referee.new_initial_state(), 0
+        for here in random_game(game, seed):
+            if here.moves:
+                state.apply_action(here.moves[-1])
+            assert here.seat == SEATS.get(state.current_player(), state.current_player())
+            assert here.returns == state.returns()
+            assert game.tiles(here.state) == state.observation_tensor(0)
+            ours, theirs = here.legal_moves, state.legal_actions()
+            assert set(ours) >= set(theirs)
+            if here.seat == CHANCE:
+                odds = [probability for _, probability in state.chance_outcomes()]
+                assert np.allclose(game.chance_odds(here.state, ours), odds)
+            elif here.seat == 0:
+                for move in set(ours) - set(theirs):
+                    assert state.child(move).returns()[0] > here.returns[0] > last_score
+                last_score = here.returns[0]
 
 
 @pytest.mark.parametrize(("size", "komi", "count"), [(9, 7.5, 1000), (5, 0, 1000), (19, 6.5, 5)])

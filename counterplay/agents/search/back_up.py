@@ -55,7 +55,8 @@ def back_up(search: Search, depth: int, plies: int) -> None:
             recall(search, sure)
         if settings.minimax:
             _lean_to_minimax(search, node)
-        if traits.can_repeat:
+        # A value that came from this node is no news about it, and would feed on itself.
+        if traits.can_repeat and node != tally.looped_to:
             _update_known(search, node)
 
 

@@ -33,7 +33,7 @@ def descend(search: Search) -> tuple[int, int]:
     """
     link, settings, traits, path = search.link, search.settings, search.traits, search.path
     return_to_root(search)
-    node, depth = ROOT, 0
+    node, depth, search.tally[0].looped_to = ROOT, 0, -1
     while True:
         edge = select(search, node)
         path[depth].node, path[depth].edge = node, edge
@@ -51,6 +51,7 @@ def descend(search: Search) -> tuple[int, int]:
             if earlier != NO_ROOM:
                 if not search.nodes[earlier].visits:
                     break
+                search.tally[0].looped_to = earlier
                 recall(search, earlier)
                 return depth, UNPROVED
         node = record.child

@@ -60,10 +60,11 @@ RAVE = _record(8, mean="f4", visits="f4")
 STEP = _record(32, node="i8", edge="i8", seat="i8", key="i8")
 ENTRY = _record(16, key="i8", node="i4", stamp="i4")
 TALLY = _record(
-    40,
+    48,
     used="i8",  # records
     simulations="i8",
     solved_at="i8",  # the simulations that it took to prove the root, or -1
+    looped_to="i8",  # the node that this simulation came round to again, or -1
     lowest="f8",  # the bounds of values, given or met so far
     highest="f8",
 )
@@ -122,7 +123,7 @@ class _Arena:
             values=np.zeros(seats),
             paid=np.zeros(seats),
             ratings=np.empty(len(link.moves)),
-            tally=np.array([(0, 0, -1, traits.worst, traits.best)], TALLY),
+            tally=np.array([(0, 0, -1, -1, traits.worst, traits.best)], TALLY),
         )
 
 
