@@ -16,6 +16,8 @@ from counterplay.games.adapters.pictures import picture_of_rendering, renders_te
 from counterplay.games.adapters.spaces import Actions, Observations
 from counterplay.games.game import OVER
 
+# Random play can wander for thousands of slow steps, and rewards come along the way.
+_LONGEST_PLAYOUT = 50
 _TAXI_STANDS = ("R", "G", "Y", "B", "the taxi")
 
 
@@ -58,6 +60,7 @@ def load(address: Address) -> EnvironmentGame:
     make = partial(gymnasium.make, address.id, **options)
     game = EnvironmentGame(address.spec, lambda seed: GymnasiumEpisode(make(), seats, seed), facts)
     game.move_limit = max(game.move_limit, env.spec.max_episode_steps or 0)
+    game.search_defaults = {"playout": _LONGEST_PLAYOUT}
     return game
 
 

@@ -45,7 +45,7 @@ def load(address: Address) -> "OpenSpielGame":
         parameters = pyspiel.game_parameters_from_string(address.id)
         del parameters["name"]
         return OpenSpielGame(address.spec, pyspiel.load_game(name, parameters | options))
-    except pyspiel.SpielError as error:
+    except (pyspiel.SpielError, IndexError) as error:  # the second, for a missing parameter
         raise bad_option(f"{address.spec} does not load: {error}") from None
 
 
@@ -93,7 +93,7 @@ class OpenSpielGame(AdaptedGame[OpenSpielState]):
         return state
 
     def _deal(self, state: OpenSpielState) -> None:
-        while self.seeded and state.inner.is_chance_node():
+        while self.seeded and self.to_move(state) == CHANCE:
             rng = random.Random(derive_seed(state.seed, state.inner.move_number()))
             state.inner.apply_action(self.draw_outcome(state, rng))
 

@@ -1,0 +1,162 @@
+"""Agreement with the libraries themselves, and what is made of an unknown environment."""
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+
+from counterplay.agents import Budget, load_agent
+from counterplay.errors import InvalidInputError, UnsupportedError
+from counterplay.games import CHANCE, Position, load_game
+from counterplay.games.adapters import was_truncated
+from counterplay.games.adapters.classics import CLASSICS
+from counterplay.games.adapters.probe import find_search_obstacle
+from tests.adapters.support import Counter, random_game
+
+
+@pytest.mark.filterwarnings("ignore:.*precision lowered")
+@pytest.mark.parametrize("name", CLASSICS)
+def test_a_classic_agrees_with_pettingzoos_own_loop(name):
+    options = {"board_size": 5} if "/go" in name else {}
+    game = load_game(f"pettingzoo:{name}" + ",board_size=5" * len(options))
+    for seed in range(3):
+        *positions, last = random_game(game, seed, f"seed={seed}")
+        env = pettingzoo.make("aec", name, **options)
+        env.reset(seed=seed)
+        totals, plies = (
+            dict.fromkeys(env.possible_agents, 0),
+            zip(positions, last.moves, strict=True),
+        )
+        for agent in env.agent_iter():
+            seen, reward, ended, cut, _ = env.last()
+            totals[agent] += reward
+            position, move = (last, None) if ended or cut else next(plies)
+            if move is not None and isinstance(seen, dict):
+                assert env.possible_agents[position.seat] == agent
+                assert np.flatnonzero(seen["action_mask"]).tolist() == position.legal_moves
+                assert np.array_equal(
+                    seen["observation"], game.observe(position.state, position.seat)
+                )
+            env.step(move)
+        assert last.is_over
+        assert list(totals.values()) == list(last.returns)
+
+
+def test_cart_pole_agrees_with_gymnasium():
+    game, env = load_game("gym:CartPole-v1"), gymnasium.make("CartPole-v1")
+    positions = random_game(game, setup="seed=5")
+    seen = [env.reset(seed=5)[0], *(env.step(move)[0] for move in positions[-1].moves)]
+    assert np.array_equal(seen, [game.observe(each.state, 0) for each in positions])
+    assert not was_truncated(game, positions[-1].state)
+
+
+def test_a_time_limit_is_told_from_an_ending():
+    game = load_game("gym:CartPole-v1,max_episode_steps=3")
+    last = Position.parse(game, ["left", "1", "LEFT"])
+    assert last.is_over
+    assert was_truncated(game, last.state)
+
+
+def test_taxis_mask_comes_from_its_info():
+    start = Position.parse(load_game("gym:Taxi-v4"))
+    _, info = gymnasium.make("Taxi-v4").reset(seed=0)
+    assert start.legal_moves == np.flatnonzero(info["action_mask"]).tolist() != [*range(6)]
+
+
+def test_search_crosses_a_lake_that_is_not_slippery():
+    game = load_game("gym:FrozenLake-v1,is_slippery=false")
+    position = Position.parse(game, ["down", "down", "right", "down"])
+    assert "H@FG" in position.diagram
+    assert (
+        position.move_name(load_agent("mcts").decide(position, Budget(simulations=100)).move)
+        == "right"
+    )
+
+
+@pytest.mark.parametrize(
+    "spec",
+    ["pettingzoo:classic/connect_four-v3", "pettingzoo:classic/go-v6,board_size=5", "gym:Taxi-v4"],
+)
+def test_the_known_games_pass_the_trials_that_unknown_ones_get(spec):
+    assert find_search_obstacle(load_game(spec).begin) == ""
+
+
+def test_two_sizes_of_go_share_a_process():
+    small = Position.parse(load_game("pettingzoo:classic/go-v6,board_size=5"), ["A1", "B1"])
+    large = Position.parse(load_game("pettingzoo:classic/go-v6,board_size=9"), ["J9"])
+    for name in ("E5", "A2"):
+        small, large = (each.after(each.parse_move(name)) for each in (small, large))
+    assert small.diagram.splitlines()[-1] == " 1 . o . . ."
+    assert len(large.legal_moves) == 79
+
+
+def test_an_unknown_environment_is_searched_only_once_vouched_for():
+    unknown = load_game("gym:Counter-v0")
+    assert unknown.hidden_information
+    assert "perfect_information=true" in unknown.search_refusal
+    game = load_game("gym:tests.adapters.support:Counter-v0,perfect_information=true,Length=3")
+    start = Position.parse(load_game(game.spec))
+    assert load_agent("mcts").decide(start, Budget(simulations=50)).move == 1
+    assert start.after(1).returns == (2,)
+
+
+@pytest.mark.parametrize(
+    ("flaw", "cause"),
+    [("lock", "cannot be copied"), ("shared", "loses its state"), ("dice", "draws still to come")],
+)
+def test_vouching_does_not_override_what_a_trial_shows(flaw, cause):
+    assert cause in load_game(f"gym:Counter-v0,flaw={flaw},perfect_information=true").search_refusal
+
+
+def test_an_environment_that_ignores_its_seed_is_refused():
+    with pytest.raises(UnsupportedError, match="two different games"):
+        load_game("gym:Counter-v0,flaw=unseeded")
+
+
+def test_one_that_cannot_be_copied_takes_one_step_a_move_and_can_still_go_back():
+    game = load_game("gym:Counter-v0,flaw=lock,Length=300")
+    before = Counter.steps_taken
+    positions = random_game(game)
+    assert [game.observe(each.state, 0)[0] for each in positions] == list(range(301))
+    assert Counter.steps_taken - before == 300
+    assert game.observe(positions[10].after(0).state, 0) == 11
+    assert positions[299].after(0).is_over
+
+
+def test_actions_of_several_parts_are_numbered_and_masked():
+    game = load_game("gym:Switches-v0")
+    start = Position.parse(game)
+    assert start.legal_moves == [1, 2, 4, 5]
+    assert game.observe(start.after(5).state, 0).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("name", ["tests/relay-v0", "tests.adapters.support:Relay"])
+def test_a_parallel_game_goes_on_after_a_seat_leaves(name):
+    game = load_game(f"pettingzoo:{name}")
+    assert Position.parse(game).legal_moves == [1, 2]
+    waiting = [game.observe(Position.parse(game, [move]).state, 1) for move in "12"]
+    assert np.array_equal(*waiting)
+    last = Position.parse(game, "2313")
+    assert (last.is_over, last.returns) == (True, (2, 7))
+    assert game.observe(last.state, 0).tolist() == [0, 1, 0, 0, 0]
+    with pytest.raises(InvalidInputError, match="legal moves: 1 2"):
+        Position.parse(game, "3")
+
+
+def test_openspiel_has_its_chance_rewards_and_range():
+    game = load_game("openspiel:2048")
+    start = Position.parse(game)
+    assert start.seat == CHANCE
+    assert sorted(set(np.round(game.chance_odds(start.state, start.legal_moves), 5))) == [
+        0.00625,
+        0.05625,
+    ]
+    assert game.running_rewards
+    assert random_game(game, longest=40)[-1].returns[0] > 0
+    assert load_game("openspiel:leduc_poker").return_range == (-13, 13)
+
+
+def test_openspiel_names_that_differ_only_in_case_are_told_apart():
+    position = Position.parse(load_game("openspiel:chess"), ["b3", "c5", "e3", "c4"])
+    names = [position.move_name(move) for move in position.legal_moves]
+    assert sorted(name[:5] for name in names if "#" in name) == ["Bxc4#", "bxc4#"]
