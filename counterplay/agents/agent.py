@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from counterplay.errors import InvalidInputError
 from counterplay.games import Game, Position
@@ -79,6 +79,21 @@ class Watch:
     # Called on the searching thread, every `interval` seconds, with the answer so far.
     report: Callable[[Decision], None] | None = None
     interval: float = 0.1
+    # An agent in another process is given up on, as hung, this long after its time has run out.
+    patience: float = 60.0
+
+
+class AgentFailedError(Exception):
+    """An agent in another process gave no move. A match scores this as a forfeit."""
+
+    def __init__(
+        self, reason: Literal["crash", "hang", "illegal_move", "resignation"], detail: str
+    ) -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}"
 
 
 class Agent(ABC):
@@ -86,6 +101,8 @@ class Agent(ABC):
 
     spec: str  # its name and options, as `load_agent` reads them
     default_budget: Budget = Budget()  # empty for an agent that does not search
+    # The limits written in its spec, which a match keeps in place of its own.
+    own_budget: Budget = Budget()
 
     def decide(
         self,
@@ -112,6 +129,12 @@ class Agent(ABC):
 
     def check_game(self, game: Game[Any]) -> None:  # noqa: B027 (most agents play any game)
         """Raises UnsupportedError if this agent cannot play `game`."""
+
+    def prepare(self, game: Game[Any]) -> None:  # noqa: B027
+        """Starts what the next move of `game` needs, such as a process, off the clock."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends the processes and connections that it has started."""
 
     @cached_property
     def revision(self) -> str:
