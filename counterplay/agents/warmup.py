@@ -1,17 +1,18 @@
 """Gets compiled code ready before anything is timed."""
 
 import os
+import random
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 from counterplay.agents.agent import Agent, Budget
 from counterplay.cores import usable_cores
 from counterplay.errors import UnsupportedError
-from counterplay.games import CHANCE, Game, Position, load_built_in_game
+from counterplay.games import BUILT_IN_GAMES, CHANCE, Game, Position, load_built_in_game
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.rules import awaits_caching
 
@@ -19,14 +20,23 @@ from counterplay.games.rules import awaits_caching
 _REHEARSAL = Budget(seconds=0.005, simulations=50)
 # The search alone takes as long to compile as about this many games.
 _GAMES_PER_HELPER = 5
+# How far from the start to look for a position that needs a search.
+_LONGEST_OPENING = 200
 
 
-def warm_up(games: Sequence[Game[Any]], agents: Sequence[Agent]) -> None:
-    """Compiles or loads all that these agents need for these games."""
+def warm_up(
+    games: Sequence[Game[Any]],
+    agents: Sequence[Agent],
+    on_failure: Callable[[Game[Any], BaseException], None] | None = None,
+) -> None:
+    """Compiles or loads all that these agents need for these games.
+
+    With `on_failure`, a game whose rules raise is reported to it, and the others go on.
+    """
     cold = [game for game in games if isinstance(game, CompiledGame) and awaits_caching(game.rules)]
     with ExitStack() as stack:
         # This process starts with the search and the first game, the helpers with the last ones.
-        specs = [game.spec for game in cold[:0:-1]]
+        specs = [game.spec for game in cold[:0:-1] if game.spec in BUILT_IN_GAMES]
         helpers = min(usable_cores() - 1, -(-len(specs) // _GAMES_PER_HELPER))
         for index in range(helpers):
             command = [sys.executable, "-P", "-m", __name__, *specs[index::helpers]]
@@ -34,19 +44,37 @@ def warm_up(games: Sequence[Game[Any]], agents: Sequence[Agent]) -> None:
             stack.enter_context(helper)
             stack.callback(helper.kill)
         for game in games:
-            _rehearse(game, agents)
+            try:
+                _rehearse(game, agents)
+            except (Exception, SystemExit) as error:
+                if on_failure is None:
+                    raise
+                on_failure(game, error)
 
 
 def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
-    position = Position.parse(game)
-    while position.seat == CHANCE:
-        position = position.after(position.legal_moves[0])
+    position = _first_choice(game)
+    if position is None:
+        return
     for agent in agents:
         try:
             agent.check_game(game)
         except UnsupportedError:
             continue
         agent.decide(position, _REHEARSAL, candidate_count=1)
+
+
+def _first_choice(game: Game[Any]) -> Position | None:
+    """The first position in which a seat has more than one move."""
+    position, rng = Position.parse(game), random.Random(0)
+    for _ in range(_LONGEST_OPENING):
+        moves = position.legal_moves
+        if not len(moves):
+            break
+        if position.seat != CHANCE and len(moves) > 1:
+            return position
+        position = position.after(rng.choice(moves))
+    return None
 
 
 def _exit_with_parent() -> None:

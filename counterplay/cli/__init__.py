@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from counterplay.cli.check_game import check_game
 from counterplay.cli.games import games
 from counterplay.cli.move import move
 from counterplay.cli.play import play
@@ -20,11 +21,14 @@ class _OneLineErrors(click.Group):
         except click.UsageError as error:
             # Without its context, click prints no usage text before it.
             raise click.UsageError(error.format_message()) from None
+        except (SystemExit, EOFError) as error:
+            # Only a user's code raises these, and click would end without saying where.
+            raise RuntimeError(f"the code above raised {error!r}") from error
 
 
 @click.group(
     cls=_OneLineErrors,
-    commands=[games, move, play, serve],
+    commands=[check_game, games, move, play, serve],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="counterplay")

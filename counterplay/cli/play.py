@@ -33,11 +33,12 @@ def play(
     simulations: int | None,
     seed: int | None,
 ) -> None:
-    """Play GAME against an agent in the terminal."""
+    """Play GAME in the terminal. An agent takes the other seats."""
     from counterplay.agents import Budget, load_agent
     from counterplay.agents.warmup import warm_up
     from counterplay.cli.terminal_game import TerminalGame
     from counterplay.games import Position, load_game
+    from counterplay.games.adapters import varied_setup
     from counterplay.protocol import DEFAULT_AGENT
 
     game = load_game(game_spec)
@@ -47,14 +48,16 @@ def play(
             param_hint="'--seat'",
         )
     opponent, adviser = load_agent(agent), load_agent(DEFAULT_AGENT)
-    opponent.check_game(game)
+    if len(set(seats)) < game.seat_count:
+        opponent.check_game(game)
     with console(stderr=True).status("Getting ready"):
         warm_up([game], [opponent, adviser])
+    seed = random.getrandbits(48) if seed is None else seed
     TerminalGame(
-        positions=[Position.parse(game, setup=setup)],
+        positions=[Position.parse(game, setup=setup or varied_setup(game, seed))],
         seats=seats,
         opponent=opponent,
         adviser=adviser,
         budget=Budget(seconds, simulations),
-        seed=random.getrandbits(48) if seed is None else seed,
+        seed=seed,
     ).run()

@@ -1,5 +1,6 @@
 """A game between a person at the terminal and an agent."""
 
+import random
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -9,8 +10,10 @@ from rich.text import Text
 
 from counterplay.agents import Agent, Budget
 from counterplay.cli.output import console, format_value
-from counterplay.errors import InvalidInputError
-from counterplay.games import Position
+from counterplay.errors import InvalidInputError, UnsupportedError
+from counterplay.games import CHANCE, OVER, Position
+from counterplay.games.adapters import diagram_for, is_public
+from counterplay.games.checked import checked_moves, checked_returns, checked_seat
 from counterplay.seeds import derive_seed
 
 _COMMANDS = "Type a move, or: hint, undo, moves, help, quit."
@@ -46,10 +49,14 @@ class TerminalGame:
         """Plays until the game is over, or the person quits."""
         game = self.position.game
         names = " and ".join(game.seat_name(seat) for seat in self.seats)
-        self.screen.print(f"{game.spec}: you are {names}, against {self.opponent.spec}.")
+        against = f", against {self.opponent.spec}" if len({*self.seats}) < game.seat_count else ""
+        self.screen.print(f"{game.spec}: you are {names}{against}.", soft_wrap=True)
         self._help()
-        while not self.position.is_over:
-            if self.position.seat not in self.seats:
+        while (seat := checked_seat(game, self.position.state)) != OVER:
+            checked_moves(game, self.position.state)  # or a dead end would ask for ever
+            if seat == CHANCE:
+                self._chance_turn()
+            elif seat not in self.seats:
                 self._opponent_turn()
             elif not self._person_turn():
                 self.screen.print("Bye.")
@@ -57,12 +64,21 @@ class TerminalGame:
         self._show_board()
         self.screen.print(self._result(), style="bold")
 
+    def _chance_turn(self) -> None:
+        """The seed goes by the ply, so undoing a move and making it again draws the same."""
+        position = self.position
+        rng = random.Random(derive_seed(self.seed, "chance", len(position.moves)))
+        outcome = position.game.draw_outcome(position.state, rng)
+        self.screen.print(f"Chance: {position.move_name(outcome)}.", style="dim")
+        self.positions.append(position.after(outcome))
+
     def _opponent_turn(self) -> None:
         position = self.position
         seed = derive_seed(self.seed, len(position.moves))
         move = self.opponent.decide(position, self.budget, seed).move
         name = position.game.seat_name(position.seat)
-        self.screen.print(f"{name} plays {position.move_name(move)}.")
+        deed = f"plays {position.move_name(move)}" if is_public(position.game) else "has moved"
+        self.screen.print(f"{name} {deed}.")
         self.positions.append(position.after(move))
 
     def _person_turn(self) -> bool:
@@ -71,6 +87,8 @@ class TerminalGame:
         commands = {"hint": self._hint, "undo": self._undo, "moves": self._list_moves}
         commands |= dict.fromkeys(("help", "?", ""), self._help)
         self._show_board()
+        if position.game.running_rewards:
+            self.screen.print(f"So far: {self._scores()}.")
         if len(position.legal_moves) == 1:
             self._list_moves()
         while self.position is position:
@@ -96,7 +114,11 @@ class TerminalGame:
 
     def _hint(self) -> None:
         position = self.position
-        decision = self.adviser.decide(position, self.budget, self.seed, candidate_count=_HINTS)
+        try:
+            decision = self.adviser.decide(position, self.budget, self.seed, candidate_count=_HINTS)
+        except UnsupportedError as error:
+            self.screen.print(error.message, style="red")
+            return
         self.screen.print(f"Hint: {position.move_name(decision.move)}")
         for candidate in decision.candidates:
             value = format_value(candidate.value, candidate.proven)
@@ -118,13 +140,21 @@ class TerminalGame:
         self.screen.print(f"{self.position.game.notation_help}\n{_COMMANDS}", style="dim")
 
     def _show_board(self) -> None:
+        viewer = self.position.seat if self.position.seat in self.seats else min(self.seats)
         self.screen.print()
-        self.screen.print(colour_diagram(self.position.diagram), soft_wrap=True)
+        self.screen.print(colour_diagram(diagram_for(self.position, viewer)), soft_wrap=True)
         self.screen.print()
 
+    def _scores(self) -> str:
+        game = self.position.game
+        returns = checked_returns(game, self.position.state)
+        scores = [f"{round(float(value), 4):z.12g}" for value in returns]
+        if game.seat_count == 1:
+            return scores[0]
+        return ", ".join(f"{game.seat_name(seat)} {score}" for seat, score in enumerate(scores))
+
     def _result(self) -> str:
-        game, returns = self.position.game, list(self.position.returns)
-        scores = ", ".join(f"{game.seat_name(i)} {value:zg}" for i, value in enumerate(returns))
+        game, scores, returns = self.position.game, self._scores(), self.position.returns
         winners = [seat for seat, value in enumerate(returns) if value == max(returns)]
         if game.seat_count == 1:
             verdict = "Game over."

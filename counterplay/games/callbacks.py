@@ -2,24 +2,31 @@
 
 import ctypes
 import random
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from functools import cache
 from typing import Any
 
 from counterplay.games import link as ops
-from counterplay.games.checked import checked_moves, checked_numbers, checked_returns, checked_seat
+from counterplay.games.checked import (
+    checked_moves,
+    checked_numbers,
+    checked_odds,
+    checked_returns,
+    checked_seat,
+)
 from counterplay.games.game import CHANCE, OVER, Game
-from counterplay.games.link import ENTRY_SIGNATURE, Link
+from counterplay.games.link import APPLY, ENTRY_SIGNATURE, Link
 from counterplay.games.ratings import USELESS
 from counterplay.games.rules import WHOLE_PLAYOUT
 from counterplay.jit import Floats, Ints
 from counterplay.jit.compile import cached
 from counterplay.jit.pointers import address_of, call_c_address
 
-Callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
+# A question is one word: four bits for the operation, four for the slot, and then the number.
+Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 # What a callback returns when it has an exception to pass on. ctypes would swallow it.
 _FAILED = -(2**40)
-_HIGHEST_RATING = -USELESS / 2
+HIGHEST_RATING = -USELESS / 2
 
 
 class CallbackError(Exception):
@@ -31,7 +38,7 @@ class InterruptedSearchError(Exception):
 
 
 def _entry(link: Link, op: int, slot: int, number: int) -> int:
-    answer: int = call_c_address(link.config[0], (op, slot, number))
+    answer: int = call_c_address(link.config[0], (number << 8 | slot << 4 | op,))
     if answer == _FAILED:
         raise CallbackError
     return answer
@@ -64,20 +71,35 @@ class Callbacks:
         # Until the root has its moves there is no answer to stop with.
         self._has_root = False
 
-    def __call__(self, op: int, slot: int, number: int) -> int:
+    def pointer(self) -> Any:
+        """The C function that compiled code calls."""
+        answers = self._answers()
+        next(answers)
+        return Callback(answers.send)
+
+    def _answers(self) -> Generator[int, int, None]:
+        """A generator resumes inside its `try`. On entry to a function, Ctrl-C would escape it."""
+        game, states, must_stop = self._game, self._states, self._must_stop
+        answer = 0
         try:
-            if self._has_root and self._must_stop():
-                raise InterruptedSearchError
-            return self._answer(op, slot, number)
+            while True:
+                question = yield answer
+                if self._has_root and must_stop():
+                    raise InterruptedSearchError
+                op, slot, number = question & 15, question >> 4 & 15, question >> 8
+                if op == APPLY:  # by far the commonest
+                    game.apply(states[slot], number)
+                    answer = checked_seat(game, states[slot])
+                else:
+                    answer = self._answer(op, slot, number)
+        except GeneratorExit:
+            raise
         except BaseException as error:
             self.failure = error
-            return _FAILED
+        yield _FAILED
 
     def _answer(self, op: int, slot: int, number: int) -> int:
         game, state = self._game, self._states[slot]
-        if op == ops.APPLY:
-            game.apply(state, number)
-            return checked_seat(game, state)
         if op == ops.COPY:
             self._states[slot] = game.copy(self._states[number])
         elif op == ops.RETURNS:
@@ -95,12 +117,11 @@ class Callbacks:
         elif op == ops.ESTIMATE:
             self._write(checked_numbers(game, "estimate", game.estimate(state), game.seat_count))
         elif op == ops.CHANCE_ODDS:
-            odds = game.chance_odds(state, self._moves[:number].tolist())
-            self._write(checked_numbers(game, "chance_odds", odds, number))
+            self._write(checked_odds(game, state, self._moves[:number].tolist()))
         elif op == ops.RATE_MOVES:
             ratings = game.rate_moves(state, self._moves[:number].tolist())
             # Only a compiled game's ratings may claim a proof.
-            ranks = [max(USELESS, min(rating, _HIGHEST_RATING)) for rating in ratings]
+            ranks = [max(USELESS, min(rating, HIGHEST_RATING)) for rating in ratings]
             self._write(checked_numbers(game, "rate_moves", ranks, number))
         else:
             return checked_seat(game, state)
@@ -111,27 +132,27 @@ class Callbacks:
 
     def _play_out(self, state: Any, decisions: int, informed: bool) -> int:
         game, rng, played, must_stop = self._game, self._rng, self._played, self._must_stop
-        to_move, legal_moves, apply, fraction = (
-            game.to_move,
-            game.legal_moves,
-            game.apply,
-            rng.random,
-        )
-        tracks = len(played) > 0
+        to_move, legal_moves, apply = game.to_move, game.legal_moves, game.apply
+        fraction, tracks = rng.random, len(played) > 0
         for _ in range(2 * WHOLE_PLAYOUT):
             seat = to_move(state)
-            if seat == OVER or (seat != CHANCE and not decisions):
-                break
+            if seat == OVER:
+                return OVER
             if must_stop():
                 raise InterruptedSearchError
             if seat == CHANCE:
                 apply(state, game.draw_outcome(state, rng))
                 continue
+            if not decisions:
+                break
             if informed:
                 move = game.informed_move(state, rng)
             else:
-                moves = legal_moves(state) or checked_moves(game, state)
-                move = moves[int(fraction() * len(moves))]
+                moves = legal_moves(state)
+                try:
+                    move = moves[int(fraction() * len(moves))]
+                except (IndexError, TypeError):
+                    move = checked_moves(game, state)[0]  # raises an error that names the cause
             if tracks and not played[move]:
                 played[move] = seat + 1
             apply(state, move)

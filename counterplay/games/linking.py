@@ -2,11 +2,13 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from counterplay.games.callbacks import Callback, CallbackError, Callbacks, entry_address
+from counterplay.errors import InvalidInputError
+from counterplay.games.callbacks import CallbackError, Callbacks, entry_address
+from counterplay.games.checked import refused_own_move
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.link import Link
 from counterplay.games.position import Position
@@ -33,10 +35,12 @@ def linked(
         yield Link(game.address, game.config, states, size, moves, numbers, played, rng)
         return
     callbacks = Callbacks(game, [position.state] * slots, (moves, numbers, played), seed, must_stop)
-    pointer = Callback(callbacks)
+    pointer = callbacks.pointer()
     config = np.array([ctypes.c_int64.from_buffer(pointer).value], np.int64)
-    try:
+    # The cause is raised afterwards, where the unwinding does not clutter its traceback.
+    with suppress(CallbackError):
         yield Link(entry_address(), config, moves[:0], 0, moves, numbers, played, rng)
-    except CallbackError:
-        assert callbacks.failure
-        raise callbacks.failure from callbacks.failure.__cause__
+    if isinstance(callbacks.failure, InvalidInputError):
+        raise refused_own_move(game) from callbacks.failure
+    if callbacks.failure is not None:
+        raise callbacks.failure

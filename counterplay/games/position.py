@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from counterplay.errors import InvalidInputError, quote
+from counterplay.games.checked import checked_apply
 from counterplay.games.game import CHANCE, OVER, Game
 
 _MOVES_LISTED = 12
@@ -37,7 +38,7 @@ class Position:
                 played.append(_read_move(game, state, text))
             except InvalidInputError as error:
                 raise InvalidInputError(error.reason, f"moves[{index}]: {error}") from None
-            game.apply(state, played[-1])
+            checked_apply(game, state, played[-1])
         return cls(game, state, setup, tuple(played))
 
     @property
@@ -71,7 +72,7 @@ class Position:
         if move not in self.legal_moves:
             raise _refusal(self.game, self.state, f"action {move}")
         state = self.game.copy(self.state)
-        self.game.apply(state, move)
+        checked_apply(self.game, state, move)
         return type(self)(self.game, state, self.setup, (*self.moves, move))
 
     def line_names(self, moves: Iterable[int]) -> list[str]:
@@ -100,7 +101,7 @@ def _name_line(game: Game[Any], state: Any, moves: Iterable[int]) -> list[str]:
     names = []
     for move in moves:
         names.append(game.move_name(state, move))
-        game.apply(state, move)
+        checked_apply(game, state, move)
     return names
 
 

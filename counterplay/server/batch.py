@@ -23,7 +23,7 @@ def answer_batch(
             return pb.BatchChooseMovesResponse()
         try:
             job = reader.job(request, call)
-        except Exception as error:
+        except BaseException as error:
             results[index] = pb.MoveResult(error=describe_failure(error))
             continue
         if job.searches:
@@ -56,5 +56,5 @@ def _turns(spans: Sequence[float], rank: int, worker_count: int) -> int:
 def _result(job: Job, workers: Workers, turns: int) -> pb.MoveResult:
     try:
         return pb.MoveResult(response=job.run(workers, turns=turns))
-    except Exception as error:
+    except BaseException as error:
         return pb.MoveResult(error=describe_failure(error))

@@ -13,8 +13,11 @@ _LONGEST_MESSAGE_BYTES = 900
 logger = logging.getLogger(__name__)
 
 
-def describe_failure(error: Exception) -> pb.ItemError:
-    """A bug is logged with its traceback, and the caller learns nothing of it."""
+def describe_failure(error: BaseException) -> pb.ItemError:
+    """A bug is logged with its traceback, and the caller learns nothing of it.
+
+    That includes SystemExit, which a user's rules can raise.
+    """
     for status, error_class in ERROR_CLASSES.items():
         if isinstance(error, error_class):
             text = error.message.encode(errors="replace")[:_LONGEST_MESSAGE_BYTES]

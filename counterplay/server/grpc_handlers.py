@@ -41,7 +41,7 @@ def _unary(
         call = _begin(context)
         try:
             return method(_parse(request_class, data), call).SerializeToString()
-        except Exception as error:
+        except BaseException as error:
             _abort(context, error)
 
     return grpc.unary_unary_rpc_method_handler(handle)
@@ -55,7 +55,9 @@ def _streaming(
         try:
             for response in method(_parse(request_class, data), call):
                 yield response.SerializeToString()
-        except Exception as error:
+        except GeneratorExit:
+            raise
+        except BaseException as error:
             _abort(context, error)
 
     return grpc.unary_stream_rpc_method_handler(handle)
@@ -77,7 +79,7 @@ def _parse(request_class: type[Request], data: bytes) -> Request:
         ) from None
 
 
-def _abort(context: grpc.ServicerContext, error: Exception) -> NoReturn:
+def _abort(context: grpc.ServicerContext, error: BaseException) -> NoReturn:
     failure = describe_failure(error)
     status = Status(code=failure.code, message=failure.message)
     info = ErrorInfo(reason=failure.reason, domain=ERROR_DOMAIN)

@@ -1,9 +1,12 @@
 """The six calls, free of any transport. Each blocks its thread and raises plain exceptions."""
 
+import logging
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from counterplay.agents.warmup import warm_up
+from counterplay.games import Game
 from counterplay.server.admission import Admission
 from counterplay.server.analysis import stream_analysis
 from counterplay.server.batch import answer_batch
@@ -14,6 +17,8 @@ from counterplay.server.requests import RequestReader, read_report_interval
 from counterplay.server.responses import describe_agents, describe_games, describe_position
 from counterplay.server.workers import Workers
 from counterplay.v1 import agent_service_pb2 as pb
+
+logger = logging.getLogger(__name__)
 
 
 class Service:
@@ -30,7 +35,7 @@ class Service:
     def warm_up(self) -> None:
         """Does all that would make a first request late, then takes calls."""
         games = [self._catalog.game(name) for name in self._catalog.game_names]
-        warm_up(games, list(self._catalog.agents.values()))
+        warm_up(games, list(self._catalog.agents.values()), _log_failure)
         _ = self._agent_list, self._game_list
         self.admission.open()
 
@@ -74,3 +79,7 @@ class Service:
     @cached_property
     def _game_list(self) -> pb.ListGamesResponse:
         return describe_games(self._catalog)
+
+
+def _log_failure(game: Game[Any], error: BaseException) -> None:
+    logger.error("%s failed while warming up, and its requests may too", game.spec, exc_info=error)
