@@ -33,7 +33,7 @@ def check_game(game_spec: str, seconds: float, games: int, seed: int, as_json: b
 
     game = load_game(game_spec)
     # An endless loop in compiled rules keeps the GIL, so no Python code could report it.
-    faulthandler.dump_traceback_later(2 * seconds + _LAST_RESORT_SECONDS, exit=True, file=2)
+    faulthandler.dump_traceback_later(3 * seconds + _LAST_RESORT_SECONDS, exit=True, file=2)
     try:
         report = checker.check_game(game, seconds=seconds, games=games, seed=seed)
     finally:

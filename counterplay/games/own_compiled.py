@@ -67,9 +67,9 @@ def compile_own_rules(game: Game[Any], path: Path) -> None:
 
 
 def _guard(function: Function) -> Function:
-    # It has a user's code inside, so it must count as theirs: checked, and never cached.
-    function.__module__ = "guarded_rules"
-    return compiled(function)
+    compiled(function)
+    function.__module__ = "guarded_rules"  # with a user's code inside, it must never be cached
+    return function
 
 
 @cache

@@ -14,23 +14,28 @@ from counterplay.games.own_compiled import FLAT_ARRAY, is_flat_array
 
 
 def check_snapshots(trail: Trail) -> None:
-    game, earlier = trail.game, set()
-    for state, move in trail.visit(every=True):
+    game = trail.game
+    onward = None  # the last snapshot, read back and played one move on
+    for state, move in trail.visit():
         text, ply = game.snapshot(state), len(trail.played)
-        # If a game ends on a board that it has shown before, history alone has ended it.
-        if text and (trail.looks_at(ply) if move is not None else text not in earlier):
-            read = _read(game, text, state)
-            if game.snapshot(read) != text or not _looks_alike(game, state, read):
-                raise RulesError(f"the snapshot {text!r} reads back as another state", "snapshot")
-            rest = trail.line[ply:]
-            if ply == len(trail.line) // 2 and not _ends_alike(game, game.copy(state), read, rest):
-                trail.played[ply:] = rest
-                raise RulesError(
-                    f"the snapshot {text!r}, after the first {ply} of these moves, leaves "
-                    "something out: from it, the rest give other returns",
-                    "snapshot",
-                )
-        earlier.add(text)
+        # History alone can end a game, as by a repetition or a cap on moves.
+        excused = game.to_move(state) == OVER and (onward is None or game.to_move(onward) != OVER)
+        if not text or excused:
+            continue
+        read, rest = _read(game, text, state), trail.line[ply:]
+        if game.snapshot(read) != text or not _looks_alike(game, state, read):
+            raise RulesError(f"the snapshot {text!r} reads back as another state", "snapshot")
+        if move is None:
+            break
+        onward = game.copy(read)
+        trail.advance(onward, move)
+        if ply == len(trail.line) // 2 and not _ends_alike(game, game.copy(state), read, rest):
+            trail.played[ply:] = rest
+            raise RulesError(
+                f"the snapshot {text!r}, after the first {ply} of these moves, leaves something "
+                "out: from it, the rest give other returns",
+                "snapshot",
+            )
 
 
 def _read(game: Game[Any], text: str, state: Any) -> Any:
