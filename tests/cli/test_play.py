@@ -60,3 +60,20 @@ def test_people_may_take_any_of_three_seats(monkeypatch, capsys):
 def test_stones_are_coloured_and_column_letters_are_not():
     text = colour_diagram("  a b o\n1 x . o\nbox")
     assert [text.plain[span.start : span.end] for span in text.spans] == ["x", "o", "."]
+
+
+def test_chance_moves_by_the_seed_and_undo_skips_it():
+    shown = play("2048", typed=["undo", "left", "up", "undo", "undo", "left", "up", "hint"])
+    draws = [line.partition("Chance: ")[2] for line in shown.splitlines() if "Chance: " in line]
+    assert len(draws) == 6
+    assert draws[2:4] == draws[4:]
+    assert shown.count("nothing to undo") == 1
+    assert "against" not in shown
+    assert "Hint: " in shown
+    assert play("2048", typed=[]) in shown.partition(">")[0] + "> \nBye.\n"
+
+
+def test_a_one_seat_game_is_played_to_its_end():
+    shown = play("2048", typed=["left", "down", "right", "up"] * 500)
+    assert "So far: " in shown
+    assert "Game over. Returns: " in shown

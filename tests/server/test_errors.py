@@ -118,6 +118,9 @@ class BuggyRace(Race):
     def apply(self, state, move):
         if move == 1:
             raise KeyError("private detail")
+        super().apply(state, move)
+
+    def parse_snapshot(self, text):
         raise InvalidInputError("WORDY", "\N{GAME DIE}" * 50_000)
 
 
@@ -134,7 +137,7 @@ def test_a_bug_fails_its_request_alone_and_is_told_only_to_the_log(caplog):
         )
         assert (bad.reason, good.stop_reason) == ("INTERNAL", "no_search")
         with pytest.raises(InvalidInputError) as caught:
-            client.inspect("buggy", ["2"])
+            client.inspect("buggy", setup="anything")
         assert caught.value.reason == "WORDY"
         assert len(caught.value.message.encode()) < 1024
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from counterplay import Client
+from counterplay.cores import usable_cores
 from counterplay.errors import UnavailableError
 from tests.server.harness import (
     COUNTERPLAY,
@@ -78,7 +79,7 @@ def living_processes(session):
 
 
 @needs_proc
-@pytest.mark.skipif(os.cpu_count() == 1, reason="one core compiles in one process")
+@pytest.mark.skipif(usable_cores() == 1, reason="one core compiles in one process")
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -9)])
 def test_no_compiler_outlives_a_server_stopped_while_warming_up(tmp_path, number, status):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
