@@ -24,7 +24,7 @@ def write_html(
     path: Path, results: Results, game: Game[Any], records: Iterable[GameRecord]
 ) -> None:
     """Writes one page that loads nothing else. It may leave `records` partly read."""
-    sample = take_sample(results, records)
+    sample = take_sample(results, game.seat_count, records)
     replays = sorted(replay_within_budget(game, sample.games), key=lambda each: each.record.number)
     script = _read_assets("board.js", "viewer.js")
     page = _environment().get_template("page.html")

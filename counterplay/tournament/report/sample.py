@@ -41,15 +41,17 @@ class _Groups:
         return _interleave(self._records.values())
 
 
-def take_sample(results: Results, records: Iterable[GameRecord]) -> Sample:
+def take_sample(results: Results, seat_count: int, records: Iterable[GameRecord]) -> Sample:
     """The first games of each pairing, and each entrant's first forfeits of each kind."""
-    table_count = len(results.pairings or results.standings)
+    table_count = len(results.standings if seat_count == 1 else results.pairings)
     unseen = Counter({each.agent: each.forfeits for each in results.standings if each.forfeits})
     played = _Groups(MOST_GAMES - MOST_FORFEITS, table_count)
     # Room for two reasons each, so that one frequent fault does not hide the others.
     forfeited = _Groups(MOST_FORFEITS, 2 * len(unseen))
     plies = 0
     for count, record in enumerate(records, 1):
+        if record.number >= results.games:
+            continue  # played, but in a round that the results do not count
         if record.forfeit:
             culprit = record.seats[record.forfeit.seat]
             forfeited.offer((culprit, record.forfeit.reason), record)

@@ -12,7 +12,8 @@ _NOT_TEXT = re.compile(
     r"""
       ^(?![./~]*[^\W\d])            # neither a word nor a path: a formula, a number, an error
     | ^(?=(?:true|false)\s*$)
-    | ^(?=(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d[-/., \d]*$)
+    | ^(?=(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)  # a date, such as sep2 or March 1
+          (?:r?uary|ch|il|[ety]|ust|tember|ober|ember)?[-/. ]*\d[-/., \d]*$)
     | (?<=[;\t\r\n])(?=[\s"]*[-+=@])  # some locales start a new cell here, despite the quotes
     """,
     re.IGNORECASE | re.VERBOSE,
