@@ -2,15 +2,26 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, serving, speed
-from benchmarks.peers import OPENSPIEL_GAMES
+from benchmarks import accuracy, heuristics, plain_python, serving, speed, strength, tournaments
 
-SECTIONS = ("speed", "workers", "latency", "startup", "accuracy")
+SECTIONS = {
+    "speed": lambda games, _: speed.simulation_rates(games),
+    "plain-python": lambda *_: plain_python.simulation_rates(),
+    "workers": lambda *_: speed.worker_scaling(),
+    "latency": lambda *_: serving.latency(),
+    "startup": lambda *_: serving.startup(),
+    "tournament": lambda *_: tournaments.runner_costs(),
+    "accuracy": lambda _, folder: accuracy.mistakes(folder),
+    "strength": lambda games, _: strength.against_openspiel(games),
+    "heuristics": lambda games, _: heuristics.worth(games),
+    "gnugo": lambda *_: strength.against_gnu_go(),
+    "2048": lambda *_: strength.tile_2048(),
+}
 
 
 @click.command()
-@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
-@click.option("--game", "games", multiple=True, type=click.Choice(list(OPENSPIEL_GAMES)))
+@click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
+@click.option("--game", "games", multiple=True, type=click.Choice(strength.DUELS))
 @click.option(
     "--connect4",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -18,16 +29,9 @@ SECTIONS = ("speed", "workers", "latency", "startup", "accuracy")
 )
 def main(sections: tuple[str, ...], games: tuple[str, ...], connect4: Path | None) -> None:
     """Runs the named SECTIONS, or all of them. Keep the machine otherwise idle."""
-    runs = {
-        "speed": lambda: speed.simulation_rates(games or OPENSPIEL_GAMES),
-        "workers": speed.worker_scaling,
-        "latency": serving.latency,
-        "startup": serving.startup,
-        "accuracy": lambda: accuracy.mistakes(connect4),
-    }
     for section in sections or SECTIONS:
         click.echo(f"\n## {section}\n")
-        for line in runs[section]():
+        for line in SECTIONS[section](games or strength.DUELS, connect4):
             click.echo(line)
 
 

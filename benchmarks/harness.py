@@ -27,7 +27,9 @@ def serving(workers: int, *options: str, env: Mapping[str, str] | None = None) -
     """A client of a warm server that has one core for each worker."""
     command = [*COUNTERPLAY, "serve", "--port=0", f"--workers={workers}", *options]
     with on_cores(workers):
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env
+        )
     with process:
         try:
             assert process.stdout

@@ -8,6 +8,10 @@ import pyspiel
 OPENSPIEL_GAMES = {
     "connect_four": ("connect_four", range(4, 21)),
     "othello": ("othello", range(10, 37)),
+    "hex": ("hex", range(10, 41)),
+    "gomoku": ("gomoku", range(6, 41)),
+    "go": ("go(board_size=9)", range(10, 51)),
+    "mancala": ("mancala", range(4, 21)),
 }
 
 

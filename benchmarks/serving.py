@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from time import perf_counter
 
 from benchmarks.harness import COUNTERPLAY, heading, row, serving
+from benchmarks.strength import DUELS
 
 REQUESTS = 300
 
@@ -15,11 +16,10 @@ REQUESTS = 300
 def latency() -> Iterator[str]:
     times = []
     with serving(1) as client:
-        games = [game.name for game in client.list_games() if game.seat_count == 2]
-        games.remove("tic_tac_toe")  # solved long before its time is up
+        client.wait_until_ready()  # connects
         for index in range(REQUESTS):
             began = perf_counter()
-            client.choose_move(games[index % len(games)], seconds=0.1)
+            client.choose_move(DUELS[index % len(DUELS)], seconds=0.1)
             times.append(1000 * (perf_counter() - began))
     cuts = statistics.quantiles(times, n=100, method="inclusive")
     yield heading("Requests of 100 ms", "First", "Median", "p99", "Slowest")

@@ -11,7 +11,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple
 
-from counterplay.errors import InvalidInputError
+from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import Game, Position
 
 # Visit counts are 32-bit.
@@ -129,6 +129,13 @@ class Agent(ABC):
 
     def check_game(self, game: Game[Any]) -> None:  # noqa: B027 (most agents play any game)
         """Raises UnsupportedError if this agent cannot play `game`."""
+
+    def can_play(self, game: Game[Any]) -> bool:
+        try:
+            self.check_game(game)
+        except UnsupportedError:
+            return False
+        return True
 
     def prepare(self, game: Game[Any]) -> None:  # noqa: B027
         """Starts what the next move of `game` needs, such as a process, off the clock."""

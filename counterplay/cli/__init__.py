@@ -9,6 +9,7 @@ from counterplay.cli.games import games
 from counterplay.cli.move import move
 from counterplay.cli.play import play
 from counterplay.cli.serve import serve
+from counterplay.cli.tournament import evaluate, tournament
 from counterplay.errors import CounterplayError
 
 
@@ -28,7 +29,7 @@ class _OneLineErrors(click.Group):
 
 @click.group(
     cls=_OneLineErrors,
-    commands=[check_game, games, move, play, serve],
+    commands=[check_game, evaluate, games, move, play, serve, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="counterplay")

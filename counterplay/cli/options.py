@@ -1,25 +1,20 @@
 """Options that several commands share."""
 
-import re
-
 import click
 
-from counterplay.errors import quote
+from counterplay.errors import InvalidInputError
 from counterplay.protocol import DEFAULT_AGENT
-
-_UNIT_SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
-_DURATION = re.compile(r"(\d{1,6}(?:\.\d*)?|\.\d+)\s*(ms|s|m|h)")
+from counterplay.specs import parse_duration
 
 
-def parse_duration(text: str) -> float:
-    """Seconds. The unit is required, since a bare 100 could mean either of two."""
-    match = _DURATION.fullmatch(text.strip().lower())
-    if not match:
-        raise click.BadParameter(f"{quote(text)} is not a time such as 100ms, 2.5s, 5m or 1h")
-    return float(match[1]) * _UNIT_SECONDS[match[2]]
+def duration(text: str) -> float:
+    try:
+        return parse_duration(text)
+    except InvalidInputError as error:
+        raise click.BadParameter(error.message) from None
 
 
-DURATION = click.types.convert_type(parse_duration)
+DURATION = click.types.convert_type(duration)
 
 agent_option = click.option(
     "--agent",

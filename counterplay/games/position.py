@@ -13,7 +13,7 @@ _MOVES_LISTED = 12
 class Position:
     """Never changes once made. Compiled rules check nothing, so outside input comes in here."""
 
-    __slots__ = ("game", "moves", "seat", "setup", "state")
+    __slots__ = ("_legal_moves", "game", "moves", "seat", "setup", "state")
 
     def __init__(
         self, game: Game[Any], state: Any, setup: str = "", moves: tuple[int, ...] = ()
@@ -23,6 +23,7 @@ class Position:
         self.setup = setup
         self.moves = moves
         self.seat = game.to_move(state)  # a seat, CHANCE or OVER
+        self._legal_moves: Sequence[int] | None = None
 
     @classmethod
     def parse(cls, game: Game[Any], moves: Iterable[str] = (), setup: str = "") -> Self:
@@ -47,7 +48,9 @@ class Position:
 
     @property
     def legal_moves(self) -> Sequence[int]:
-        return () if self.seat == OVER else self.game.legal_moves(self.state)
+        if self._legal_moves is None:
+            self._legal_moves = () if self.seat == OVER else self.game.legal_moves(self.state)
+        return self._legal_moves
 
     @property
     def returns(self) -> Sequence[float]:

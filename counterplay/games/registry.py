@@ -21,7 +21,8 @@ _CLASSES = {
     "gridworld": "gridworld.game:GridWorld",
 }
 BUILT_IN_GAMES = tuple(_CLASSES)
-_PYTHON_FILE = re.compile(r"[^=]*?\.py\s*(:.*)?|[^:]*\.py\s*", re.IGNORECASE)
+# The only colon before `.py` is a Windows drive's, so `gridworld:map=x.py` is not such a file.
+_PYTHON_FILE = re.compile(r"\s*([a-z]:)?[^:]*\.py\s*(:.*)?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)

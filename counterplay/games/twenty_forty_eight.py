@@ -240,7 +240,7 @@ class TwentyFortyEight(CompiledGame):
         cells = np.arange(16).reshape(4, 4)
         return [
             grid_symmetry(self.observation_shape, turn, turned_directions(turn))._replace(
-                outcomes=(2 * np.argsort(turn(cells).ravel())[:, None] + [0, 1]).ravel()
+                outcomes=np.arange(32).reshape(16, 2)[np.argsort(turn(cells).ravel())].ravel()
             )
             for turn in SQUARE_TRANSFORMS
         ]

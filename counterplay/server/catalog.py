@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from counterplay.agents import NAMED_AGENTS, Agent, load_agent
-from counterplay.errors import NotFoundError, UnsupportedError, quote, suggest
+from counterplay.errors import NotFoundError, quote, suggest
 from counterplay.games import BUILT_IN_GAMES, Game, load_built_in_game
 from counterplay.protocol import DEFAULT_AGENT
 
@@ -48,7 +48,7 @@ class Catalog:
         return listed, self.agents[listed]
 
     def games_played_by(self, agent: Agent) -> list[str]:
-        return [name for name in self.game_names if _can_play(agent, self.game(name))]
+        return [name for name in self.game_names if agent.can_play(self.game(name))]
 
 
 def _fold(name: str) -> str:
@@ -59,11 +59,3 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> NotFoundError:
     return NotFoundError(
         f"UNKNOWN_{kind.upper()}", f"unknown {kind} {quote(name)}; {suggest(name, known)}"
     )
-
-
-def _can_play(agent: Agent, game: Game[Any]) -> bool:
-    try:
-        agent.check_game(game)
-    except UnsupportedError:
-        return False
-    return True

@@ -54,13 +54,16 @@ class Go(BoardGame):
 
     def start(self) -> Ints:
         state, empties_at = np.zeros(self._state_size, np.int64), self.config[chains.EMPTIES_AT]
-        points = state[chains.POINTS : empties_at].reshape(-1, chains.FIELDS)
+        points = self._point_fields(state)
         points[:, chains.COLOUR], points[:, chains.HEAD] = chains.EDGE, range(len(points))
         points[self._points, chains.COLOUR] = EMPTY
         points[self._points, chains.PLACE] = range(self.cells)
         state[empties_at : empties_at + self.cells] = self._points
         state[chains.EMPTY_COUNT] = self.cells
         return state
+
+    def _point_fields(self, state: Ints) -> Ints:
+        return state[chains.POINTS : self.config[chains.EMPTIES_AT]].reshape(-1, chains.FIELDS)
 
     def row_texts(self, state: Ints) -> list[str]:
         return super().row_texts(state)[::-1]
@@ -78,8 +81,8 @@ class Go(BoardGame):
             state[TURN], state[chains.PLIES] = contents[move] - 1, 0
             self.apply(state, move)
         state[TURN], state[chains.PLIES], state[chains.LAST] = seat, 0, 0
-        heads = state[chains.field(self._points, chains.HEAD)]
-        breathless = state[chains.field(heads, chains.LIBERTIES)] == 0
+        points = self._point_fields(state)
+        breathless = points[points[self._points, chains.HEAD], chains.LIBERTIES] == 0
         captured = self.board(state).ravel() != contents
         if len(dead := np.flatnonzero((contents != EMPTY) & (breathless | captured))):
             raise bad_snapshot(f"the stone at {self.move_name(state, dead[0])} has no liberty")

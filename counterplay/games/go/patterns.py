@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from counterplay.games.board import SQUARE_TRANSFORMS
+from counterplay.games.board import SQUARE_TRANSFORMS, Transform
 from counterplay.jit import Ints
 
 # What each mark stands for: 0 is empty, 1 and 2 the colours in either order, 3 off the board.
@@ -24,6 +24,7 @@ _SHAPES = (
     "?XO ?.x ###",
     "?XO O.X ###",
 )
+_ORIENTATIONS: tuple[Transform, ...] = (np.copy, *SQUARE_TRANSFORMS)
 
 
 @cache
@@ -32,7 +33,7 @@ def pattern_bits() -> Ints:
     matches = np.zeros(4**8, np.bool_)
     for shape in _SHAPES:
         grids = np.array(list(product(*(_MARKS[mark] for mark in shape.replace(" ", "")))))
-        for colours, turn in product(([0, 1, 2, 3], [0, 2, 1, 3]), (np.copy, *SQUARE_TRANSFORMS)):
+        for colours, turn in product(([0, 1, 2, 3], [0, 2, 1, 3]), _ORIENTATIONS):
             around = np.delete(turn(np.arange(9).reshape(3, 3)).ravel(), 4)
             matches[np.take(colours, grids[:, around]) @ 4 ** np.arange(8)] = True
     return np.packbits(matches, bitorder="little").view("<i8")

@@ -1,0 +1,97 @@
+"""Runs a tournament from its plan to its reports."""
+
+import random
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from counterplay.cores import usable_cores
+from counterplay.games import Game, load_game
+from counterplay.specs import require_between
+from counterplay.tournament import folder as storage
+from counterplay.tournament.plan import Plan
+from counterplay.tournament.planning import Tournament
+from counterplay.tournament.report import write_csv, write_html
+from counterplay.tournament.results import Results
+from counterplay.tournament.tally import Tally
+from counterplay.tournament.workers import dask_pool, local_pool, play_all
+
+_MOST_WORKERS = 1024
+# Fitting ratings takes a core from the games, so it gets no more than this share of the time.
+_REPORTING_SHARE = 0.01
+_REPORTING_SECONDS = 0.5
+
+
+class Progress(NamedTuple):
+    played: int
+    planned: int
+    results: Results
+
+
+def run_tournament(
+    tournament: Tournament,
+    out: str | Path | None = None,
+    *,
+    resume: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Results:
+    """Plays on all cores, or on the Dask cluster at `scheduler`. Without `out`, nothing is kept."""
+    workers = usable_cores() if workers is None else workers
+    require_between("tournament", "workers", workers, 1, _MOST_WORKERS)
+    with ExitStack() as stack:
+        folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
+        if resume and storage.has_plan(folder):
+            seed = storage.read_plan(folder).seed
+        else:
+            storage.require_unused(folder)
+            seed = random.getrandbits(32)
+        game = load_game(tournament.game)
+        plan = tournament.plan(game, seed if tournament.seed is None else tournament.seed)
+        pool = stack.enter_context(
+            dask_pool(scheduler) if scheduler else local_pool(min(workers, plan.game_count))
+        )
+        games_file = stack.enter_context(storage.writing(folder, plan, resume))
+        tally, played = _recount(folder, plan)
+        stack.callback(tally.close)
+        if out:
+            stack.callback(_write_reports, folder, game, tally)  # after Ctrl-C too
+        unplayed = (number for number in range(plan.game_count) if not tally.has(number))
+        report_at = 0.0
+        for records in () if tally.is_complete else play_all(pool, plan, unplayed):
+            storage.append_games(games_file, records)
+            played += len(records)
+            for record in records:
+                tally.add(record)
+            if tally.is_complete:
+                break
+            if on_progress and (began := time.monotonic()) >= report_at:
+                on_progress(Progress(played, plan.game_count, tally.results()))
+                cost = time.monotonic() - began
+                report_at = began + max(_REPORTING_SECONDS, cost / _REPORTING_SHARE)
+        return tally.results()
+
+
+def read_results(folder: str | Path) -> Results:
+    """The results of the games stored in a tournament's folder, finished or not."""
+    with closing(_recount(Path(folder), storage.read_plan(Path(folder)))[0]) as tally:
+        return tally.results()
+
+
+def _recount(folder: Path, plan: Plan) -> tuple[Tally, int]:
+    tally, played = Tally(plan), 0
+    for record in storage.read_games(folder):
+        tally.add(record)
+        played += 1
+    return tally, played
+
+
+def _write_reports(folder: Path, game: Game[Any], tally: Tally) -> None:
+    results = tally.results()
+    (folder / "results.json").write_text(results.to_json() + "\n")
+    write_csv(folder / "standings.csv", results)
+    write_html(folder / "report.html", results, game, storage.read_games(folder))
