@@ -1,6 +1,7 @@
 """Reads `name:key=value,...`, the way that games and agents are named."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any, get_args
 
@@ -9,6 +10,8 @@ from counterplay.errors import InvalidInputError, quote, suggest
 _TRUTHS = {"true": True, "on": True, "yes": True, "1": True}
 _TRUTHS |= {"false": False, "off": False, "no": False, "0": False}
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a finite number"}
+_UNIT_SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d*)?|\.\d+)\s*(ms|s|m|h)")
 
 
 def bad_option(message: str) -> InvalidInputError:
@@ -54,6 +57,14 @@ def _convert(text: str, kind: type) -> Any:
     if kind is float and not math.isfinite(value):
         raise ValueError(text)
     return value
+
+
+def parse_duration(text: str) -> float:
+    """Seconds. The unit is required, since a bare 100 could mean either of two."""
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match:
+        raise bad_option(f"{quote(text)} is not a time such as 100ms, 2.5s, 5m or 1h")
+    return float(match[1]) * _UNIT_SECONDS[match[2]]
 
 
 def format_option(value: object) -> str:

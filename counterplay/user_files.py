@@ -29,12 +29,16 @@ def bad_file(path: Path, message: str) -> InvalidInputError:
     return InvalidInputError("BAD_FILE", f"{path}: {message}")
 
 
-def import_file(path: Path) -> ModuleType:
-    """Runs the file once for each text that it has. Its exceptions pass through."""
+def read_file(path: Path) -> bytes:
     try:
-        source = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise NotFoundError("NO_FILE", f"cannot read {path}: {error.strerror}") from None
+
+
+def import_file(path: Path) -> ModuleType:
+    """Runs the file once for each text that it has. Its exceptions pass through."""
+    source = read_file(path)
     digest = hashlib.sha256(bytes(path) + source).hexdigest()[:12]
     name = re.sub(r"\W", "_", f"{path.stem}_{digest}")
     if name not in sys.modules:

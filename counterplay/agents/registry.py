@@ -1,36 +1,95 @@
-"""Finds an agent by its spec."""
+"""Finds an agent by its spec. Each kind imports what it needs when it is named, not before."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, get_type_hints
 
 from counterplay.agents.agent import Agent, Budget
 from counterplay.agents.random_agent import RandomAgent
 from counterplay.errors import NotFoundError, quote, suggest
-from counterplay.specs import format_spec, parse_options, split_spec
+from counterplay.games import normalise
+from counterplay.specs import format_spec, parse_duration, parse_options, split_spec
+from counterplay.user_files import split_file_spec
 
 NAMED_AGENTS = ("random", "heuristic", "uct", "mcts", "best")
+_OPENSPIEL_BOTS = ("openspiel:mcts", "openspiel:random")
 _DEFAULT_BUDGET = Budget(seconds=0.1)
+_PYTHON_FILE = re.compile(r"[^:]*\.py\s*(:.*)?", re.IGNORECASE)
 
 
 def load_agent(spec: str) -> Agent:
+    """Any agent that the user of this machine may name. It starts no process yet."""
     name, text = split_spec(spec)
+    if name == "gtp":
+        from counterplay.agents.outside.gtp import GtpAgent
+
+        return GtpAgent(text)
+    if name == "grpc":
+        from counterplay.agents.outside.remote import RemoteAgent
+
+        return _with_budget(RemoteAgent(text), Budget())
+    if name == "openspiel":
+        return _load_openspiel_bot(text)
+    if _PYTHON_FILE.fullmatch(spec):
+        return _load_python_file(spec)
     if name not in NAMED_AGENTS:
-        raise NotFoundError(
-            "UNKNOWN_AGENT", f"unknown agent {quote(name)}; {suggest(name, NAMED_AGENTS)}"
-        )
+        raise _unknown(name, NAMED_AGENTS)
     if name not in ("random", "heuristic"):
         return _load_search_agent(name, text)
     parse_options(name, text, {})
     if name == "random":
         return RandomAgent()
-    from counterplay.agents.heuristic import HeuristicAgent  # imports Numba
+    from counterplay.agents.heuristic import HeuristicAgent
 
     return HeuristicAgent()
 
 
 def _load_search_agent(name: str, text: str) -> Agent:
-    from counterplay.agents.search.agent import SearchAgent  # imports Numba
+    from counterplay.agents.search.agent import SearchAgent
     from counterplay.agents.search.settings import OPTION_KINDS, check_options
 
-    options = parse_options(name, text, {"simulations": int, **OPTION_KINDS})
+    spec, options, budget = _read_options(name, text, OPTION_KINDS)
     check_options(name, options)
+    return _with_budget(SearchAgent(spec, name != "uct", options, _DEFAULT_BUDGET), budget)
+
+
+def _load_openspiel_bot(text: str) -> Agent:
+    from counterplay.agents.outside.openspiel import MctsSettings, OpenSpielAgent
+
+    # A comma may follow the name, as it does in the spec of one of OpenSpiel's games.
+    bot, text = [*re.split("[:,]", text, maxsplit=1), ""][:2]
+    name = f"openspiel:{normalise(bot)}"
+    if name not in _OPENSPIEL_BOTS:
+        raise _unknown(name, _OPENSPIEL_BOTS)
+    if name == "openspiel:random":
+        parse_options(name, text, {})
+        return OpenSpielAgent(name, None)
+    spec, options, budget = _read_options(name, text, get_type_hints(MctsSettings))
+    return _with_budget(OpenSpielAgent(spec, MctsSettings(**options)), budget)
+
+
+def _load_python_file(spec: str) -> Agent:
+    from counterplay.agents.outside.python_file import PythonFileAgent
+
+    path, text = split_file_spec(spec)
+    spec, _, budget = _read_options(str(path), text, {})
+    return _with_budget(PythonFileAgent(spec, path), budget)
+
+
+def _read_options(
+    name: str, text: str, kinds: Mapping[str, Any]
+) -> tuple[str, dict[str, Any], Budget]:
+    """The spec in its standard form, the options other than limits, and the limits."""
+    options = parse_options(name, text, {"simulations": int, "time": normalise, **kinds})
     spec = format_spec(name, dict(sorted(options.items())))
-    budget = Budget(simulations=options.pop("simulations", None)) or _DEFAULT_BUDGET
-    return SearchAgent(spec, name != "uct", options, budget)
+    seconds = parse_duration(options.pop("time")) if "time" in options else None
+    return spec, options, Budget(seconds, options.pop("simulations", None))
+
+
+def _with_budget(agent: Agent, budget: Budget) -> Agent:
+    agent.own_budget, agent.default_budget = budget, budget or _DEFAULT_BUDGET
+    return agent
+
+
+def _unknown(name: str, known: tuple[str, ...]) -> NotFoundError:
+    return NotFoundError("UNKNOWN_AGENT", f"unknown agent {quote(name)}; {suggest(name, known)}")

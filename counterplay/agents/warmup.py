@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from counterplay.agents.agent import Agent, Budget
+from counterplay.agents.outside.agent import OutsideAgent
 from counterplay.cores import usable_cores
 from counterplay.errors import UnsupportedError
 from counterplay.games import BUILT_IN_GAMES, CHANCE, Game, Position, load_built_in_game
@@ -59,9 +60,12 @@ def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
     for agent in agents:
         try:
             agent.check_game(game)
+            agent.prepare(game)
         except UnsupportedError:
             continue
-        agent.decide(position, _REHEARSAL, candidate_count=1)
+        # An engine that ignores the budget would think for as long as it likes.
+        if not isinstance(agent, OutsideAgent):
+            agent.decide(position, _REHEARSAL, candidate_count=1)
 
 
 def _first_choice(game: Game[Any]) -> Position | None:

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from counterplay.cli import main
-from counterplay.cli.options import parse_duration
 from counterplay.games import BUILT_IN_GAMES
+from counterplay.specs import parse_duration
 
 
 def run(*arguments):

@@ -1,0 +1,1 @@
+"""Agents that think in another process: engines, servers, OpenSpiel's bots and users' files."""

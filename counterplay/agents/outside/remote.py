@@ -1,0 +1,117 @@
+"""An agent on any server that implements the schema. Only ChooseMove is required of it."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+from counterplay.agents.agent import AgentFailedError, Budget, Candidate, Decision, StopReason
+from counterplay.agents.outside.agent import OutsideAgent, Player, cannot_play, read_move
+from counterplay.agents.outside.deadline import Deadline
+from counterplay.clients import AgentInfo, Answer, Client
+from counterplay.errors import CounterplayError, NotFoundError, UnavailableError, quote, suggest
+from counterplay.games import Game, Position
+from counterplay.specs import bad_option
+
+_ADDRESS = re.compile(r"//((?:\[[0-9a-fA-F:.]+\]|[\w.-]+):[0-9]{1,5})(?:/([^/\s]*))?")
+# Long enough for gRPC to try again, if the server has just been restarted.
+_CONNECT_SECONDS = 3.0
+_LIST_SECONDS = 10.0
+_STOP_REASONS = {reason.value: reason for reason in StopReason} | {
+    "deadline": StopReason.TIME_LIMIT,
+    "server_limit": StopReason.TIME_LIMIT,
+}
+
+
+class RemoteAgent(OutsideAgent):
+    def __init__(self, text: str) -> None:
+        if not (match := _ADDRESS.fullmatch(text.strip())):
+            raise bad_option(f"write grpc://HOST:PORT/NAME, not {quote(f'grpc:{text}')}")
+        self._address, self._name = match[1], match[2] or ""
+        super().__init__(f"grpc://{self._address}/{self._name}".removesuffix("/"))
+
+    def _start_player(self) -> Player:
+        return _Connection(self._address, self._name)
+
+
+class _Connection(Player):
+    def __init__(self, address: str, name: str) -> None:
+        self._client, self._name = Client(address), name
+        # Calls block, so they are made on a thread, and this one watches for a cancellation.
+        self._caller = ThreadPoolExecutor(1)
+
+    def begin(self, game: Game[Any], deadline: Deadline) -> None:
+        listed = {agent.name.lower(): agent for agent in self._list_agents(deadline)}
+        if not listed:
+            return
+        if self._name and self._name.lower() not in listed:
+            raise NotFoundError(
+                "UNKNOWN_AGENT",
+                f"{self._client.address} has no agent {quote(self._name)}; "
+                + suggest(self._name, listed),
+            )
+        agents = [listed[self._name.lower()]] if self._name else listed.values()
+        played = {name.lower() for agent in agents for name in agent.games}
+        if played and not played & {game.name.lower(), game.spec.lower()}:
+            raise cannot_play("the server does not list this game for it")
+
+    def _list_agents(self, deadline: Deadline) -> list[AgentInfo]:
+        """Waits for a server that is warming up. Empty if it does not list its agents."""
+        gives_up = time.monotonic() + _CONNECT_SECONDS
+        while True:
+            try:
+                return self._client.list_agents(timeout=_LIST_SECONDS)
+            except UnavailableError as error:
+                silent = error.reason in ("UNREACHABLE", "DEADLINE_EXCEEDED")
+                if silent and time.monotonic() > gives_up:
+                    raise
+            except CounterplayError:
+                return []
+            time.sleep(deadline.next_wait())
+
+    def choose(
+        self, position: Position, budget: Budget, seed: int, count: int, deadline: Deadline
+    ) -> Decision:
+        game = position.game
+        call = self._caller.submit(
+            self._client.choose_move,
+            # A server knows a game from a file by its name, never by its path.
+            game.spec if game.spec.startswith(game.name) else game.name,
+            position.history(),
+            setup=position.setup,
+            agent=self._name,
+            seconds=budget.seconds,
+            simulations=budget.simulations,
+            seed=seed if -(2**63) <= seed < 2**63 else seed % 2**63,
+            candidates=count,
+        )
+        while not wait([call], deadline.next_wait()).done:
+            pass
+        try:
+            return _read_answer(position, call.result())
+        except CounterplayError as error:
+            raise AgentFailedError("crash", f"{error.reason}: {error}") from None
+
+    def interrupt(self) -> None:
+        self._client.close()
+
+    def close(self) -> None:
+        self._client.close()  # cancels the call in progress
+        self._caller.shutdown(wait=False)
+
+
+def _read_answer(position: Position, answer: Answer) -> Decision:
+    candidates = tuple(
+        Candidate(
+            read_move(position, each.move or each.action),
+            each.probability,
+            each.value,
+            each.prior,
+            each.visits,
+            each.proven,
+        )
+        for each in answer.candidates
+    )
+    reason = _STOP_REASONS.get(answer.stop_reason or "", StopReason.NO_SEARCH)
+    move = read_move(position, answer.move or answer.action)
+    return Decision(move, reason, answer.value, answer.simulations, candidates)
