@@ -203,7 +203,9 @@ class Othello(BoardGame):
         informed_move=informed_move,
         random_playout=random_playout,
     )
-    search_defaults = MappingProxyType({})
+    search_defaults = MappingProxyType(
+        {"exploration": 0.12, "playout": 0, "width": 2, "widening": 2}
+    )
 
     def __init__(self) -> None:
         super().__init__(8, 8)
