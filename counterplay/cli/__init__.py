@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from counterplay.agents.agent import AgentFailedError
 from counterplay.cli.check_game import check_game
 from counterplay.cli.games import games
 from counterplay.cli.move import move
@@ -19,6 +20,8 @@ class _OneLineErrors(click.Group):
             return super().invoke(ctx)
         except CounterplayError as error:
             raise click.ClickException(error.message) from None
+        except AgentFailedError as error:
+            raise click.ClickException(f"the agent gave no move: {error}") from None
         except click.UsageError as error:
             # Without its context, click prints no usage text before it.
             raise click.UsageError(error.format_message()) from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from counterplay.agents import Agent, Budget, Decision, StopReason, Watch
+from counterplay.agents.outside.agent import OutsideAgent
 from counterplay.errors import UnavailableError
 from counterplay.games import Position
 from counterplay.server.call import Call
@@ -61,7 +62,7 @@ class Job:
 
     @property
     def searches(self) -> bool:
-        return bool(self.agent.default_budget)
+        return bool(self.agent.default_budget) or isinstance(self.agent, OutsideAgent)
 
     def run(
         self,
