@@ -30,7 +30,9 @@ class Go(BoardGame):
         random_move=rules.random_move,
         informed_move=knowledge.informed_move,
     )
-    search_defaults = MappingProxyType({"exploration": 0.0, "rave": 3000, "bias": 1, "expand": 4})
+    search_defaults = MappingProxyType(
+        {"exploration": 0.0, "rave": 800, "bias": 0.4, "expand": 4, "width": 12, "widening": 1.15}
+    )
 
     def __init__(self, size: int = 9, komi: float = 7.5, max_moves: int | None = None) -> None:
         require_between(self.name, "size", size, 5, 19)
