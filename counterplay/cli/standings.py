@@ -40,9 +40,9 @@ def live_standings() -> Iterator[Callable[[Progress], None]]:
 def summary(results: Results) -> RenderableType:
     games, distinct = results.games, results.distinct_games
     lines = [f"{results.game}: {games:,} games, {distinct:,} distinct, seed {results.seed}"]
-    if 2 * distinct < games:
+    if distinct < 0.8 * games:
         lines.append(
-            "Most games are repeats, so the intervals speak for these few lines only."
+            "Many games are repeats, so the intervals speak for these few lines only."
         )
     lines += [
         f"{each.agent} against {each.opponent}: {each.score:.1%} ({_record(each)}), Elo {_elo(each)}"
