@@ -101,6 +101,10 @@ class Agent(ABC):
 
     spec: str  # its name and options, as `load_agent` reads them
     default_budget: Budget = Budget()  # empty for an agent that does not search
+    # True if it reads nothing but the legal moves, and so needs no view made for it.
+    is_blind: bool = False
+    # How it treats unseen cards: "ignore", "track" or "weigh".
+    unseen: str = "track"
     # The limits written in its spec, which a match keeps in place of its own.
     own_budget: Budget = Budget()
 
@@ -115,6 +119,8 @@ class Agent(ABC):
     ) -> Decision:
         """Picks a move. The same seed and simulation count give the same decision."""
         position.require_decision()
+        if position.game.hidden_information and not self.is_blind:
+            position = position.game.view_for(position, position.seat)
         return self._decide(position, budget or self.default_budget, seed, candidate_count, watch)
 
     @abstractmethod

@@ -7,6 +7,7 @@ from counterplay.seeds import derive_seed
 
 class RandomAgent(Agent):
     spec = "random"
+    is_blind = True
 
     def _decide(
         self,

@@ -32,25 +32,31 @@ def load_agent(spec: str) -> Agent:
         return _load_openspiel_bot(text)
     if _PYTHON_FILE.fullmatch(spec):
         return _load_python_file(spec)
-    if name not in NAMED_AGENTS:
-        raise _unknown(name, NAMED_AGENTS)
-    if name not in ("random", "heuristic"):
+    if name not in (*NAMED_AGENTS, "cfr"):
+        raise _unknown(name, (*NAMED_AGENTS, "cfr"))
+    if name not in ("random", "heuristic", "cfr"):
         return _load_search_agent(name, text)
     parse_options(name, text, {})
     if name == "random":
         return RandomAgent()
+    if name == "cfr":
+        from counterplay.agents.equilibrium.agent import EquilibriumAgent
+
+        return EquilibriumAgent()
     from counterplay.agents.heuristic import HeuristicAgent
 
     return HeuristicAgent()
 
 
 def _load_search_agent(name: str, text: str) -> Agent:
+    from counterplay.agents.best import BestAgent
     from counterplay.agents.search.agent import SearchAgent
     from counterplay.agents.search.settings import OPTION_KINDS, check_options
 
     spec, options, budget = _read_options(name, text, OPTION_KINDS)
     check_options(name, options)
-    return _with_budget(SearchAgent(spec, name != "uct", options, _DEFAULT_BUDGET), budget)
+    search = SearchAgent(spec, name != "uct", options, _DEFAULT_BUDGET)
+    return _with_budget(BestAgent(search) if name == "best" else search, budget)
 
 
 def _load_openspiel_bot(text: str) -> Agent:

@@ -41,9 +41,7 @@ def summary(results: Results) -> RenderableType:
     games, distinct = results.games, results.distinct_games
     lines = [f"{results.game}: {games:,} games, {distinct:,} distinct, seed {results.seed}"]
     if distinct < 0.8 * games:
-        lines.append(
-            "Many games are repeats, so the intervals speak for these few lines only."
-        )
+        lines.append("Many games are repeats, so the intervals speak for these few lines only.")
     lines += [
         f"{each.agent} against {each.opponent}: {each.score:.1%} ({_record(each)}), Elo {_elo(each)}"
         for each in results.pairings

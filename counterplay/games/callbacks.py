@@ -7,6 +7,8 @@ from functools import cache
 from typing import Any
 
 from counterplay.games import link as ops
+from counterplay.games.cards import CardGame, Sight
+from counterplay.games.cards.dealer import hands_of
 from counterplay.games.checked import (
     checked_moves,
     checked_numbers,
@@ -62,7 +64,9 @@ class Callbacks:
         buffers: tuple[Ints, Floats, Ints],
         seed: int,
         must_stop: Callable[[], object],
+        sight: Sight | None,
     ) -> None:
+        self._sight = sight
         self.failure: BaseException | None = None
         self._game, self._states, self._must_stop = game, states, must_stop
         self._moves, self._numbers, self._played = buffers
@@ -111,6 +115,13 @@ class Callbacks:
             self._moves[: len(moves)] = moves
             self._has_root = True
             return len(moves)
+        elif op == ops.REDEAL:
+            assert isinstance(game, CardGame)
+            assert self._sight
+            hands = hands_of(self._moves[:number].tolist(), game.seat_count + 1)
+            self._states[slot] = game.replay(game.history(self._sight, hands))
+        elif op == ops.SEES:
+            return not isinstance(game, CardGame) or bool(game.sees(state, number))
         elif op == ops.KEY:
             # Python's own hashes collide too easily to stand for states.
             return self._keys.setdefault(game.key(state), len(self._keys))

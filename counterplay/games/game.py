@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from counterplay.games.position import Position
+
 State = TypeVar("State")
 
 # What `to_move` gives when no seat is to move.
@@ -116,6 +118,10 @@ class Game(ABC, Generic[State]):
         """One of chance's outcomes, by their odds."""
         outcomes = self.legal_moves(state)
         return rng.choices(outcomes, self.chance_odds(state, outcomes))[0]
+
+    def view_for(self, position: "Position", seat: int) -> "Position":
+        """The position as `seat` may know it."""
+        return position
 
     def offers(self, extra: str) -> bool:
         """Whether the game has the optional method of this name."""

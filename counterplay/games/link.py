@@ -22,6 +22,8 @@ RATE_MOVES = 8  # the same
 ESTIMATE = 9  # fills `numbers`, one for each seat
 KEY = 10  # -> a number that equal states share
 OBSERVE = 11  # writes what seat `number` sees into `numbers`, which starts as zeros
+REDEAL = 12  # puts the unseen cards where the first `number` of `moves` say, by card
+SEES = 13  # -> whether seat `number` sees the next move
 
 
 class Link(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from counterplay.errors import InvalidInputError
 from counterplay.games.callbacks import CallbackError, Callbacks, entry_address
+from counterplay.games.cards import View
 from counterplay.games.checked import refused_own_move
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.link import Link
@@ -34,7 +35,9 @@ def linked(
         states[:size] = position.state
         yield Link(game.address, game.config, states, size, moves, numbers, played, rng)
         return
-    callbacks = Callbacks(game, [position.state] * slots, (moves, numbers, played), seed, must_stop)
+    sight = position.sight if isinstance(position, View) else None
+    buffers = (moves, numbers, played)
+    callbacks = Callbacks(game, [position.state] * slots, buffers, seed, must_stop, sight)
     pointer = callbacks.pointer()
     config = np.array([ctypes.c_int64.from_buffer(pointer).value], np.int64)
     # The cause is raised afterwards, where the unwinding does not clutter its traceback.

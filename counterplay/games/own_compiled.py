@@ -30,6 +30,8 @@ _PARAMETERS = {
     "chance_odds": ("outcomes", "odds"),
     "rate_moves": ("moves", "ratings"),
     "estimate": ("values",),
+    "redeal": ("holders",),
+    "sees": ("seat",),
     "observe": ("seat", "seen"),
     **dict.fromkeys(("random_move", "informed_move", "random_playout"), ("rng",)),
 }

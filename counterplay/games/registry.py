@@ -19,6 +19,9 @@ _CLASSES = {
     "mancala": "mancala:Mancala",
     "2048": "twenty_forty_eight:TwentyFortyEight",
     "gridworld": "gridworld.game:GridWorld",
+    "kuhn_poker": "kuhn_poker:KuhnPoker",
+    "leduc_poker": "leduc_poker:LeducPoker",
+    "hearts": "hearts.game:Hearts",
 }
 BUILT_IN_GAMES = tuple(_CLASSES)
 # The only colon before `.py` is a Windows drive's, so `gridworld:map=x.py` is not such a file.

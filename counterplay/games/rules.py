@@ -21,7 +21,9 @@ from counterplay.games.link import (
     OBSERVE,
     RANDOM_PLAYOUT,
     RATE_MOVES,
+    REDEAL,
     RETURNS,
+    SEES,
     TO_MOVE,
     Link,
 )
@@ -52,6 +54,9 @@ class Rules(NamedTuple):
     informed_move: Callable[[Ints, Ints, Ints], int] | None = None
     # A faster way to the result of uniform moves to the end. Only `returns` is asked afterwards.
     random_playout: Callable[[Ints, Ints, Ints], None] | None = None
+    # For a card game. `redeal` takes each card's new holder, or -1 for one that stays where it is.
+    redeal: Callable[[Ints, Ints, Ints], None] | None = None
+    sees: Callable[[Ints, Ints, int], bool] | None = None
 
 
 # A playout limit that stands for "to the end", yet ends a game that never would.
@@ -104,7 +109,7 @@ def draw(rng: Ints, odds: Floats) -> int:
 def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int, int, int], int]:
     """Numba drops the branches of absent extras, and inlines the rules into the playout."""
     to_move, legal_moves, apply, returns, chance_odds, rate_moves, estimate, key = rules[:8]
-    observe, random_move, informed_move, random_playout = rules[8:]
+    observe, random_move, informed_move, random_playout, redeal, sees = rules[8:]
 
     def entry(link: Link, op: int, slot: int, number: int) -> int:
         size = link.state_size
@@ -168,6 +173,13 @@ def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int
         elif op == KEY:
             if key is not None:
                 return key(config, state)
+        elif op == REDEAL:
+            if redeal is not None:
+                redeal(config, state, moves[:number])
+        elif op == SEES:
+            if sees is not None:
+                return int(sees(config, state, number))
+            return 1
         elif op == OBSERVE:  # noqa: SIM102
             if observe is not None:
                 observe(config, state, number, numbers)

@@ -224,12 +224,13 @@ def address_of(dispatcher: Any, sig: Any) -> int:
 @intrinsic
 def call_address(typing: Any, address: Any, arguments: Any) -> Any:
     """Calls a compiled function that returns an integer. Its exceptions pass through."""
-    kinds = [types.unliteral(kind) for kind in arguments]
+    kinds = [types.int64 if isinstance(kind, types.Integer) else kind for kind in arguments]
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         convention = context.call_conv
         pointer = convention.get_function_type(types.int64, kinds).as_pointer()
-        values = cgutils.unpack_tuple(builder, args[1], len(kinds))
+        given = zip(cgutils.unpack_tuple(builder, args[1]), arguments, kinds, strict=True)
+        values = [context.cast(builder, *each) for each in given]
         callee = builder.inttoptr(args[0], pointer)
         status, result = convention.call_function(builder, callee, types.int64, kinds, values)
         with cgutils.if_unlikely(builder, status.is_error):

@@ -1,7 +1,7 @@
 """Runs the search in slices of about a millisecond, since compiled code cannot be interrupted."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -22,6 +22,8 @@ from counterplay.agents.search.tree import SLOTS, Search, borrow_arena
 from counterplay.errors import UnsupportedError
 from counterplay.games import Game, Position
 from counterplay.games.callbacks import InterruptedSearchError
+from counterplay.games.cards import View
+from counterplay.games.cards.dealer import NO_DEAL
 from counterplay.games.linking import linked
 
 _SLICE_SECONDS = 0.001
@@ -38,7 +40,8 @@ class SearchAgent(Agent):
         self.spec = spec
         self.default_budget = default_budget
         self._improved = improved
-        self._options = options
+        self._options = dict(options)
+        self.unseen = self._options.pop("unseen", "weigh" if improved else "track")
         self._plans: WeakKeyDictionary[Game[Any], tuple[Settings, Traits]] = WeakKeyDictionary()
 
     def check_game(self, game: Game[Any]) -> None:
@@ -80,19 +83,27 @@ class SearchAgent(Agent):
         def must_stop() -> bool:
             return perf_counter() >= latest_stop or is_cancelled()
 
+        deal = (
+            position.game.dealer(position.sight, self.unseen).table
+            if isinstance(position, View)
+            else NO_DEAL
+        )
         limit = min(budget.simulations or MAX_SIMULATIONS, MAX_SIMULATIONS)
         with borrow_arena(settings.memory) as arena:
             try:
                 with linked(position, SLOTS, seed, bool(settings.rave), must_stop) as link:
-                    search = arena.carve(link, settings, traits)
-                    reason = _run(search, limit, deadline, interruption, watch, candidate_count)
+                    search = arena.carve(link, settings, traits, deal)
+                    reason = _run(
+                        search, moves, limit, deadline, interruption, watch, candidate_count
+                    )
             except InterruptedSearchError:
                 reason = interruption() or StopReason.TIME_LIMIT
-            return report(search, reason, candidate_count)
+            return report(search, moves, reason, candidate_count)
 
 
 def _run(
     search: Search,
+    moves: Sequence[int],
     limit: int,
     deadline: float,
     interruption: Callable[[], StopReason | None],
@@ -113,5 +124,5 @@ def _run(
         fitting = size * min(_SLICE_SECONDS, deadline - now) / max(now - began, 1e-7)
         size = max(1, int(min(fitting, size * _SLICE_GROWTH)))
         if watch and watch.report and now - reported >= watch.interval:
-            watch.report(report(search, None, candidate_count))
+            watch.report(report(search, moves, None, candidate_count))
             now = reported = perf_counter()

@@ -6,13 +6,12 @@ import numpy as np
 
 from counterplay.agents.search.descend import UNPROVED
 from counterplay.agents.search.proofs import prove_edge, recall, widen_past_proofs
-from counterplay.agents.search.tree import Search
+from counterplay.agents.search.tree import ROOT_OF_LOG, Search
 from counterplay.games.game import CHANCE
 from counterplay.jit import compiled, inlined
 
 # A float32 mean would stop moving if steps got any smaller.
 _SMALLEST_STEP = np.float32(2.0**-20)
-_ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096).clip(1))).astype(np.float32)
 
 
 @inlined
@@ -28,8 +27,8 @@ def back_up(search: Search, depth: int, plies: int) -> None:
             _add_rewards(search, step)
         parent.visits += 1
         record.visits += 1
-        if parent.visits < len(_ROOT_OF_LOG):
-            parent.doubt = exploration * _ROOT_OF_LOG[parent.visits]
+        if parent.visits < len(ROOT_OF_LOG):
+            parent.doubt = exploration * ROOT_OF_LOG[parent.visits]
         elif parent.visits % 64 == 0:  # by now it has moved by a thousandth at most
             parent.doubt = exploration * math.sqrt(math.log(parent.visits))
         if plies != UNPROVED and not record.proof:

@@ -2,6 +2,7 @@
 
 from counterplay.agents.search.evaluate import collect_rewards, evaluate_leaf
 from counterplay.agents.search.expand import NO_ROOM, expand
+from counterplay.agents.search.hidden import pass_over_unseen, sample_deal, select_available
 from counterplay.agents.search.proofs import recall
 from counterplay.agents.search.select import select
 from counterplay.agents.search.tree import MAX_DEPTH, ROOT, ROOT_STATE, STATE, Search
@@ -17,6 +18,8 @@ UNPROVED = -1
 def return_to_root(search: Search) -> None:
     link, running = search.link, search.traits.running_rewards
     ask(link, COPY, STATE, ROOT_STATE)
+    if search.traits.deck_size:
+        sample_deal(search)
     if running:
         ask(link, RETURNS, STATE, 0)
     for seat in range(search.traits.seats):
@@ -34,11 +37,14 @@ def descend(search: Search) -> tuple[int, int]:
     link, settings, traits, path = search.link, search.settings, search.traits, search.path
     return_to_root(search)
     node, depth, search.tally[0].looped_to = ROOT, 0, -1
+    seat = viewer = search.nodes[ROOT].seat
     while True:
-        edge = select(search, node)
+        edge = select_available(search, node, seat) if traits.deck_size else select(search, node)
         path[depth].node, path[depth].edge = node, edge
         record = search.edges[edge]
         seat = ask(link, APPLY, STATE, record.move)
+        if traits.deck_size:
+            seat = pass_over_unseen(search, seat, viewer)
         if traits.running_rewards:
             _note_rewards(search, depth)
             path[depth + 1].seat = seat

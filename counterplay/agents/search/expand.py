@@ -13,7 +13,7 @@ NO_ROOM = -1
 # RAVE starts each move at the middle of the range, with the weight of this many playouts.
 _RAVE_START_VISITS = 8.0
 # Visits to each move in reach before the first new one is let in.
-_VISITS_BEFORE_WIDENING = 4.0
+VISITS_BEFORE_WIDENING = 4.0
 
 
 @inlined
@@ -24,6 +24,11 @@ def expand(search: Search, seat: int, near_root: bool) -> int:
     if node + 1 + len(link.moves) > len(search.nodes):
         return NO_ROOM
     count = ask(link, LEGAL_MOVES, STATE, 0)
+    if traits.deck_size:
+        # Which moves are legal differs from deal to deal, so every move gets an edge.
+        count = len(link.moves)
+        for move in range(count):
+            link.moves[move], search.available[node + 1 + move] = move, 0
     tally.used = node + 1 + count
     record = search.nodes[node]
     record.seat, record.proof, record.visits, record.tried = seat, 0, 0, 0
@@ -33,6 +38,8 @@ def expand(search: Search, seat: int, near_root: bool) -> int:
         edge = search.edges[node + 1 + index]
         edge.move, edge.child, edge.visits, edge.proof = link.moves[index], 0, 0, 0
         edge.mean, edge.appeal, edge.spread, edge.prior = 0, 0, 1, 0
+    if traits.deck_size:
+        return node
     if seat == CHANCE:
         ask(link, CHANCE_ODDS, STATE, count)
         for index in range(count):
@@ -51,12 +58,16 @@ def _inform(search: Search, node: int, seek_endings: bool) -> None:
     else:
         for index in range(record.count):
             search.ratings[index] = 0
-    _sort_edges(search, node)
-    if search.traits.uses_ratings:
-        _set_priors(search, node)
+    record.useful = record.width = rank_moves(search, record.count)
+    centre, shrink = prior_scale(search, record.count)
+    for index in range(record.count):
+        edge = edges[node + 1 + index]
+        edge.move = search.link.moves[index]
+        if search.traits.uses_ratings:
+            edge.prior = min(1.0, max(-1.0, (search.ratings[index] - centre) * shrink))
     if settings.width:
         record.width = min(settings.width, record.useful)
-        record.widen_at = record.width * _VISITS_BEFORE_WIDENING
+        record.widen_at = record.width * VISITS_BEFORE_WIDENING
     if settings.rave:
         lowest, highest = search.tally[0].lowest, search.tally[0].highest
         middle = (lowest + highest) / 2
@@ -79,10 +90,12 @@ def _inform(search: Search, node: int, seek_endings: bool) -> None:
 
 
 @compiled
-def _sort_edges(search: Search, node: int) -> None:
-    """Shuffles the moves, so that no tie favours a corner of the board, and then ranks them."""
-    settings, record = search.settings, search.nodes[node]
-    moves, ratings, count = search.link.moves, search.ratings, record.count
+def rank_moves(search: Search, count: int) -> int:
+    """Ranks the link's moves and their ratings, and returns how many of them are of use.
+
+    It shuffles them first, so that no tie favours a corner of the board.
+    """
+    settings, moves, ratings = search.settings, search.link.moves, search.ratings
     for index in range(1, count):
         other = random_below(search.link.rng, index + 1)
         moves[index], moves[other] = moves[other], moves[index]
@@ -95,7 +108,6 @@ def _sort_edges(search: Search, node: int) -> None:
                 moves[index], moves[useful] = moves[useful], moves[index]
                 ratings[index], ratings[useful] = ratings[useful], ratings[index]
                 useful += 1
-    record.useful = record.width = useful or count
     if settings.order or settings.width:
         gap = 1  # Shell sort, with Knuth's gaps
         while gap < useful // 9:
@@ -108,21 +120,17 @@ def _sort_edges(search: Search, node: int) -> None:
                     place -= gap
                 moves[place], ratings[place] = move, rating
             gap //= 3
-    for index in range(count):
-        search.edges[node + 1 + index].move = moves[index]
+    return useful or count
 
 
 @compiled
-def _set_priors(search: Search, node: int) -> None:
-    """Centres the ratings, and shrinks them if they stray further than 1 from their mean."""
-    ratings, count = search.ratings, search.nodes[node].count
+def prior_scale(search: Search, count: int) -> tuple[float, float]:
+    """The mean of the ratings, and the factor that keeps them all within 1 of it."""
+    ratings = search.ratings
     total, ordinary, low, high = 0.0, 0, WINS, LOSES
     for index in range(count):
         if abs(ratings[index]) < -USELESS:
             total, ordinary = total + ratings[index], ordinary + 1
             low, high = min(low, ratings[index]), max(high, ratings[index])
     mean = total / max(ordinary, 1)
-    shrink = 1 / max(1.0, high - mean, mean - low) if ordinary else 1.0
-    for index in range(count):
-        prior = (ratings[index] - mean) * shrink
-        search.edges[node + 1 + index].prior = min(1.0, max(-1.0, prior))
+    return mean, 1 / max(1.0, high - mean, mean - low) if ordinary else 1.0

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +26,12 @@ class _Edge(NamedTuple):
     rating: float
 
 
-def report(search: Search, stop_reason: StopReason | None, candidate_count: int) -> Decision:
-    ranked = _ranked_edges(search, ROOT)
+def report(
+    search: Search, legal_moves: Sequence[int], stop_reason: StopReason | None, candidate_count: int
+) -> Decision:
+    ranked, has_secrets = _ranked_edges(search, ROOT), bool(search.traits.deck_size)
+    if has_secrets:
+        ranked = [edge for edge in ranked if edge.move in legal_moves]
     candidates: tuple[Candidate, ...] = ()
     if candidate_count:
         odds = [math.exp(_PRIOR_SHARPNESS * edge.rating) for edge in ranked]
@@ -38,7 +43,7 @@ def report(search: Search, stop_reason: StopReason | None, candidate_count: int)
                 prior=odds[rank] / sum(odds) if search.traits.uses_ratings else None,
                 visits=edge.visits,
                 proven=bool(edge.proof),
-                continuation=_continuation(search, edge),
+                continuation=() if has_secrets else _continuation(search, edge),
             )
             for rank, edge in enumerate(ranked[:candidate_count])
         )

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from counterplay.games.cards import CardGame
 from counterplay.games.game import Game
 from counterplay.games.rules import WHOLE_PLAYOUT
-from counterplay.specs import require_between
+from counterplay.specs import bad_option, require_between
 
 
 class Settings(NamedTuple):
@@ -41,7 +42,7 @@ class Settings(NamedTuple):
     memory: int = 256
 
 
-OPTION_KINDS: Mapping[str, type] = Settings.__annotations__
+OPTION_KINDS: Mapping[str, Any] = {**Settings.__annotations__, "unseen": str.lower}
 
 # What `mcts` changes in every game. A game's `search_defaults` come on top.
 IMPROVEMENTS: Mapping[str, Any] = {
@@ -68,6 +69,8 @@ _LIMITS = {
 
 
 def check_options(owner: str, options: Mapping[str, Any]) -> None:
+    if options.get("unseen", "track") not in ("ignore", "track", "weigh"):
+        raise bad_option(f"{owner}: unseen must be ignore, track or weigh")
     for key, value in options.items():
         if key in _LIMITS:
             require_between(owner, key, value, *_LIMITS[key])
@@ -77,6 +80,9 @@ def settings_for(game: Game[Any], options: Mapping[str, Any]) -> Settings:
     """`options`, less those that need something that the game does not offer."""
     # Exact types, or Numba would compile the search again for an integer in a float's place.
     settings = Settings(**{key: OPTION_KINDS[key](value) for key, value in options.items()})
+    if isinstance(game, CardGame):
+        # Each of these would treat what holds in one sampled deal as true of all.
+        settings = settings._replace(solve=False, transpositions=False, rave=0.0, minimax=0.0)
     if game.seat_count > 2:
         settings = settings._replace(minimax=0.0)  # an edge keeps only its mover's mean
     if not game.offers("key"):
@@ -101,6 +107,7 @@ class Traits(NamedTuple):
     rates_moves: bool
     rates_tactics: bool
     estimates: bool
+    deck_size: int  # 0 unless the game has secrets
 
     @classmethod
     def of(cls, game: Game[Any], settings: Settings) -> "Traits":
@@ -115,9 +122,10 @@ class Traits(NamedTuple):
             bounded=bounds is not None,
             running_rewards=running,
             discount=float(game.discount),
-            can_repeat=bool(game.can_repeat and game.offers("key")),
+            can_repeat=bool(game.can_repeat and game.offers("key") and not game.hidden_information),
             uses_ratings=bool(settings.order or settings.skip or settings.width or settings.bias),
             rates_moves=game.offers("rate_moves"),
             rates_tactics=getattr(game, "rates_tactics", False),
             estimates=game.offers("estimate"),
+            deck_size=len(game.deck) if isinstance(game, CardGame) else 0,
         )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.agents.search.settings import Settings, Traits
+from counterplay.games.cards.dealer import DealTable
 from counterplay.games.link import Link
 from counterplay.jit import Floats
 
@@ -22,6 +23,7 @@ ROOT_STATE, STATE, SPARE_STATE = range(3)
 SLOTS = 3
 # An appeal that no selection will pick.
 NEVER = -1e30
+ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096).clip(1))).astype(np.float32)
 
 
 def _record(size: int, **fields: str) -> np.dtype[Any]:
@@ -77,6 +79,8 @@ class Search(NamedTuple):
     nodes: Records  # (capacity,)
     edges: Records  # the same memory as `nodes`
     rave: Records  # (capacity,) or empty
+    available: NDArray[np.int32]  # the same; in a game with secrets, how often each move was legal
+    deal: DealTable
     # (capacity * seats,): a proved node's or edge's values. In a game that can repeat, also an
     # unproved node's means.
     known: NDArray[np.float32]
@@ -101,9 +105,10 @@ class _Arena:
         self.path = np.empty(MAX_DEPTH + 1, STEP)
         self.stamp = 0
 
-    def carve(self, link: Link, settings: Settings, traits: Traits) -> Search:
+    def carve(self, link: Link, settings: Settings, traits: Traits, deal: DealTable) -> Search:
         self.stamp += 1
-        seats, rave_size = traits.seats, RAVE.itemsize if settings.rave else 0
+        # RAVE and availability are never both in use, so they share their memory.
+        seats, rave_size = traits.seats, RAVE.itemsize if settings.rave or traits.deck_size else 0
         aligned = self.bytes[-self.bytes.ctypes.data % 64 :]
         capacity = (len(self.bytes) - 64) // (NODE.itemsize + rave_size + 4 * seats)
         rave_start = capacity * NODE.itemsize
@@ -115,6 +120,8 @@ class _Arena:
             nodes=np.frombuffer(aligned, NODE, capacity),
             edges=np.frombuffer(aligned, EDGE, capacity),
             rave=np.frombuffer(aligned, RAVE, capacity if rave_size else 0, rave_start),
+            available=np.frombuffer(aligned, np.int32, capacity if rave_size else 0, rave_start),
+            deal=deal,
             known=np.frombuffer(aligned, np.float32, capacity * seats, known_start),
             table=self.table,
             stamp=self.stamp,

@@ -1,0 +1,1 @@
+"""Exact methods for card games small enough to enumerate: CFR, and best responses."""

@@ -1,0 +1,48 @@
+"""What one seat has seen, as plain text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from counterplay.errors import InvalidInputError, quote
+from counterplay.games.game import CHANCE, normalise
+
+UNSEEN = "?"
+
+
+class Event(NamedTuple):
+    actor: int  # a seat, or CHANCE for a card that is dealt
+    name: str  # the move's notation, or UNSEEN
+
+    def __str__(self) -> str:
+        return f"{'deal' if self.actor == CHANCE else self.actor}:{self.name}"
+
+    @classmethod
+    def parse(cls, text: str, seat_count: int) -> Self:
+        actors = {"deal": CHANCE} | {str(seat): seat for seat in range(seat_count)}
+        actor, _, name = text.partition(":")
+        if normalise(actor) not in actors or not name.strip():
+            raise bad_view(
+                f"{quote(text)} is not SEAT:MOVE, with a seat from 0 to {seat_count - 1}, "
+                "nor deal:CARD"
+            )
+        return cls(actors[normalise(actor)], name.strip())
+
+
+class Sight(NamedTuple):
+    """All that a seat knows. Two deals that look alike to it have equal sights."""
+
+    seat: int
+    hand: tuple[str, ...]  # as first dealt, in the deck's order
+    events: tuple[Event, ...]  # since the deal, oldest first
+
+    def names_by(self, actor: int) -> list[str]:
+        """What `actor` has been seen to play, or chance to deal."""
+        return _seen(event for event in self.events if event.actor == actor)
+
+
+def _seen(events: Iterable[Event]) -> list[str]:
+    return [event.name for event in events if event.name != UNSEEN]
+
+
+def bad_view(message: str) -> InvalidInputError:
+    return InvalidInputError("BAD_VIEW", message)

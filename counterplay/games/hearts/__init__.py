@@ -1,0 +1,1 @@
+"""Hearts for four seats: one hand, with passing and shooting the moon."""
