@@ -13,7 +13,7 @@ from counterplay.games import BUILT_IN_GAMES, load_game
 from tests.games.support import loses_at_once, position, random_game, solve, wins_at_once
 
 MCTS, UCT = load_agent("mcts"), load_agent("uct")
-DUELS = [name for name in BUILT_IN_GAMES if load_game(name).seat_count == 2]
+DUELS = [name for name in BUILT_IN_GAMES if load_game(name).return_range == (-1, 1)]
 
 
 def simulations(count):
@@ -22,7 +22,9 @@ def simulations(count):
 
 def a_decision(spec):
     played = random_game(load_game(spec), 1)
-    return next(here for here in played if len(here.moves) > 1 and here.seat >= 0)
+    return next(
+        here for here in played if here.moves[1:] and here.seat >= 0 and here.legal_moves[1:]
+    )
 
 
 def is_small(here):

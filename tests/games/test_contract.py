@@ -82,6 +82,8 @@ def test_a_history_replays_and_leaves_earlier_positions_alone(game, games):
 
 
 def test_a_snapshot_reads_back(game, positions):
+    if game.hidden_information:
+        pytest.skip("has views in place of snapshots")
     for here in positions[::2] + positions[-1:]:
         again = Position.parse(game, setup=f" {here.snapshot.upper()} ")
         assert again.snapshot == here.snapshot
@@ -104,7 +106,9 @@ def test_observations_tell_positions_apart(game, positions):
         if here.seat >= 0:
             seen = game.observe(here.state, here.seat)
             assert (seen.shape, seen.dtype) == (game.observation_shape, np.float32)
-            assert snapshots.setdefault(seen.tobytes(), here.snapshot) == here.snapshot
+            known = game.view_for(here, here.seat)
+            known = (known.snapshot, known.diagram) if game.hidden_information else here.snapshot
+            assert snapshots.setdefault(seen.tobytes(), known) == known
             assert here.diagram
 
 
