@@ -6,6 +6,7 @@ from counterplay.clients.requests import MoveOptions, MoveRequest
 from counterplay.clients.results import (
     AgentInfo,
     Answer,
+    Belief,
     BudgetInfo,
     Candidate,
     GameInfo,
@@ -17,6 +18,7 @@ __all__ = [
     "AgentInfo",
     "Answer",
     "AsyncClient",
+    "Belief",
     "BudgetInfo",
     "Candidate",
     "Client",

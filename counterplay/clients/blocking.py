@@ -63,9 +63,15 @@ class Client:
                 stream.cancel()
 
     def inspect(
-        self, game: str, moves: Sequence[str] = (), *, setup: str = "", timeout: float | None = None
+        self,
+        game: str,
+        moves: Sequence[str] = (),
+        *,
+        seat: int | None = None,
+        setup: str = "",
+        timeout: float | None = None,
     ) -> PositionInfo:
-        message = requests.inspection_message(game, moves, setup)
+        message = requests.inspection_message(game, moves, setup, seat)
         with connection.translating_errors(self.address):
             return PositionInfo.from_message(self._stub.InspectPosition(message, timeout=timeout))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from google.protobuf.duration_pb2 import Duration
 
@@ -14,6 +14,7 @@ from counterplay.v1 import agent_service_pb2 as pb
 class MoveOptions(TypedDict, total=False):
     """The keyword arguments of a MoveRequest."""
 
+    seat: int | None
     setup: str
     agent: str
     level: str
@@ -21,6 +22,7 @@ class MoveOptions(TypedDict, total=False):
     simulations: int | None
     seed: int | None
     candidates: int
+    beliefs: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class MoveRequest:
     game: str
     moves: Sequence[str] = ()  # oldest first; one string is split at its spaces
     _: KW_ONLY
+    # For a card game. `setup` is then this seat's hand as dealt, and `moves` the events it saw.
+    seat: int | None = None
     setup: str = ""  # a snapshot to start from
     agent: str = ""  # empty for the game's strongest
     level: str = ""
@@ -35,12 +39,13 @@ class MoveRequest:
     simulations: int | None = None
     seed: int | None = None
     candidates: int = 0  # how many moves to explain
+    beliefs: bool = False  # whether to say where the unseen cards may be
 
     def to_message(self) -> pb.ChooseMoveRequest:
         with _writing():
             return pb.ChooseMoveRequest(
                 game=self.game,
-                position=_position(self.moves, self.setup),
+                **_situation(self.moves, self.setup, self.seat),
                 agent=self.agent,
                 level=self.level,
                 budget=pb.Budget(
@@ -48,6 +53,7 @@ class MoveRequest:
                 ),
                 seed=self.seed,
                 candidate_count=self.candidates,
+                include_beliefs=self.beliefs,
             )
 
 
@@ -62,13 +68,18 @@ def analysis_message(request: MoveRequest, interval: float | None) -> pb.Analyze
         )
 
 
-def inspection_message(game: str, moves: Sequence[str], setup: str) -> pb.InspectPositionRequest:
+def inspection_message(
+    game: str, moves: Sequence[str], setup: str, seat: int | None
+) -> pb.InspectPositionRequest:
     with _writing():
-        return pb.InspectPositionRequest(game=game, position=_position(moves, setup))
+        return pb.InspectPositionRequest(game=game, **_situation(moves, setup, seat))
 
 
-def _position(moves: Sequence[str], setup: str) -> pb.Position:
-    return pb.Position(setup=setup, moves=moves.split() if isinstance(moves, str) else moves)
+def _situation(moves: Sequence[str], setup: str, seat: int | None) -> dict[str, Any]:
+    moves = moves.split() if isinstance(moves, str) else moves
+    if seat is None:
+        return {"position": pb.Position(setup=setup, moves=moves)}
+    return {"view": pb.PlayerView(seat=seat, setup=setup, events=moves)}
 
 
 def _duration(seconds: float | None) -> Duration | None:

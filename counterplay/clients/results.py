@@ -40,6 +40,15 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class Belief:
+    """Where one unseen card may be."""
+
+    card: str
+    seats: tuple[float, ...]  # the probability that each seat holds it
+    deck: float  # that none does
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     move: str
     action: int
@@ -52,6 +61,7 @@ class Answer:
     queue_seconds: float
     search_seconds: float
     stop_reason: str | None  # such as "time_limit"; None while an analysis is still running
+    beliefs: tuple[Belief, ...] = ()  # if asked for
 
     @classmethod
     def from_message(cls, message: pb.ChooseMoveResponse) -> Self:
@@ -68,6 +78,7 @@ class Answer:
             queue_seconds=_seconds(report.queue_duration),
             search_seconds=_seconds(report.search_duration),
             stop_reason=_STOP_REASONS.get(report.stop_reason, "unknown"),
+            beliefs=tuple(Belief(b.card, tuple(b.seats), b.deck) for b in message.beliefs),
         )
 
 
@@ -78,10 +89,7 @@ class PositionInfo:
     returns: tuple[float, ...]  # one for each seat once the game is over
     setup: str
     diagram: str
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.returns)
+    is_over: bool  # a view may show this and not the returns, as at a showdown
 
     @classmethod
     def from_message(cls, message: pb.InspectPositionResponse) -> Self:
@@ -91,6 +99,7 @@ class PositionInfo:
             returns=tuple(message.returns),
             setup=message.setup,
             diagram=message.diagram,
+            is_over=message.game_over or bool(message.returns),
         )
 
 

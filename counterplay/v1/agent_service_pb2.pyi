@@ -65,7 +65,7 @@ class Budget(_message.Message):
     def __init__(self, max_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_simulations: _Optional[int] = ...) -> None: ...
 
 class ChooseMoveRequest(_message.Message):
-    __slots__ = ("game", "position", "view", "observation", "agent", "level", "budget", "seed", "candidate_count")
+    __slots__ = ("game", "position", "view", "observation", "agent", "level", "budget", "seed", "candidate_count", "include_beliefs")
     GAME_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +75,7 @@ class ChooseMoveRequest(_message.Message):
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     CANDIDATE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_BELIEFS_FIELD_NUMBER: _ClassVar[int]
     game: str
     position: Position
     view: PlayerView
@@ -84,19 +85,32 @@ class ChooseMoveRequest(_message.Message):
     budget: Budget
     seed: int
     candidate_count: int
-    def __init__(self, game: _Optional[str] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., view: _Optional[_Union[PlayerView, _Mapping]] = ..., observation: _Optional[_Union[Observation, _Mapping]] = ..., agent: _Optional[str] = ..., level: _Optional[str] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., seed: _Optional[int] = ..., candidate_count: _Optional[int] = ...) -> None: ...
+    include_beliefs: bool
+    def __init__(self, game: _Optional[str] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., view: _Optional[_Union[PlayerView, _Mapping]] = ..., observation: _Optional[_Union[Observation, _Mapping]] = ..., agent: _Optional[str] = ..., level: _Optional[str] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., seed: _Optional[int] = ..., candidate_count: _Optional[int] = ..., include_beliefs: bool = ...) -> None: ...
 
 class ChooseMoveResponse(_message.Message):
-    __slots__ = ("move", "value", "candidates", "report")
+    __slots__ = ("move", "value", "candidates", "report", "beliefs")
     MOVE_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     REPORT_FIELD_NUMBER: _ClassVar[int]
+    BELIEFS_FIELD_NUMBER: _ClassVar[int]
     move: Move
     value: float
     candidates: _containers.RepeatedCompositeFieldContainer[Candidate]
     report: SearchReport
-    def __init__(self, move: _Optional[_Union[Move, _Mapping]] = ..., value: _Optional[float] = ..., candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., report: _Optional[_Union[SearchReport, _Mapping]] = ...) -> None: ...
+    beliefs: _containers.RepeatedCompositeFieldContainer[CardBelief]
+    def __init__(self, move: _Optional[_Union[Move, _Mapping]] = ..., value: _Optional[float] = ..., candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., report: _Optional[_Union[SearchReport, _Mapping]] = ..., beliefs: _Optional[_Iterable[_Union[CardBelief, _Mapping]]] = ...) -> None: ...
+
+class CardBelief(_message.Message):
+    __slots__ = ("card", "seats", "deck")
+    CARD_FIELD_NUMBER: _ClassVar[int]
+    SEATS_FIELD_NUMBER: _ClassVar[int]
+    DECK_FIELD_NUMBER: _ClassVar[int]
+    card: str
+    seats: _containers.RepeatedScalarFieldContainer[float]
+    deck: float
+    def __init__(self, card: _Optional[str] = ..., seats: _Optional[_Iterable[float]] = ..., deck: _Optional[float] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("notation", "action")
@@ -199,18 +213,20 @@ class InspectPositionRequest(_message.Message):
     def __init__(self, game: _Optional[str] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., view: _Optional[_Union[PlayerView, _Mapping]] = ...) -> None: ...
 
 class InspectPositionResponse(_message.Message):
-    __slots__ = ("next_seat", "legal_moves", "returns", "setup", "diagram")
+    __slots__ = ("next_seat", "legal_moves", "returns", "setup", "diagram", "game_over")
     NEXT_SEAT_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
     RETURNS_FIELD_NUMBER: _ClassVar[int]
     SETUP_FIELD_NUMBER: _ClassVar[int]
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
+    GAME_OVER_FIELD_NUMBER: _ClassVar[int]
     next_seat: int
     legal_moves: _containers.RepeatedCompositeFieldContainer[Move]
     returns: _containers.RepeatedScalarFieldContainer[float]
     setup: str
     diagram: str
-    def __init__(self, next_seat: _Optional[int] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., returns: _Optional[_Iterable[float]] = ..., setup: _Optional[str] = ..., diagram: _Optional[str] = ...) -> None: ...
+    game_over: bool
+    def __init__(self, next_seat: _Optional[int] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., returns: _Optional[_Iterable[float]] = ..., setup: _Optional[str] = ..., diagram: _Optional[str] = ..., game_over: bool = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ()
