@@ -12,7 +12,7 @@ from counterplay.specs import format_spec, parse_duration, parse_options, split_
 from counterplay.user_files import split_file_spec
 
 NAMED_AGENTS = ("random", "heuristic", "uct", "mcts", "best")
-_OPENSPIEL_BOTS = ("openspiel:mcts", "openspiel:random")
+_OPENSPIEL_BOTS = ("openspiel:mcts", "openspiel:ismcts", "openspiel:random")
 _DEFAULT_BUDGET = Budget(seconds=0.1)
 _PYTHON_FILE = re.compile(r"[^:]*\.py\s*(:.*)?", re.IGNORECASE)
 
@@ -60,7 +60,7 @@ def _load_search_agent(name: str, text: str) -> Agent:
 
 
 def _load_openspiel_bot(text: str) -> Agent:
-    from counterplay.agents.outside.openspiel import MctsSettings, OpenSpielAgent
+    from counterplay.agents.outside.openspiel import IsmctsSettings, MctsSettings, OpenSpielAgent
 
     # A comma may follow the name, as it does in the spec of one of OpenSpiel's games.
     bot, text = [*re.split("[:,]", text, maxsplit=1), ""][:2]
@@ -70,8 +70,9 @@ def _load_openspiel_bot(text: str) -> Agent:
     if name == "openspiel:random":
         parse_options(name, text, {})
         return OpenSpielAgent(name, None)
-    spec, options, budget = _read_options(name, text, get_type_hints(MctsSettings))
-    return _with_budget(OpenSpielAgent(spec, MctsSettings(**options)), budget)
+    settings = MctsSettings if name == "openspiel:mcts" else IsmctsSettings
+    spec, options, budget = _read_options(name, text, get_type_hints(settings))
+    return _with_budget(OpenSpielAgent(spec, settings(**options)), budget)
 
 
 def _load_python_file(spec: str) -> Agent:

@@ -54,7 +54,7 @@ def warm_up(
 
 
 def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
-    position = _first_choice(game)
+    position = first_choice(game)
     if position is None:
         return
     for agent in agents:
@@ -68,7 +68,7 @@ def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
             agent.decide(position, _REHEARSAL, candidate_count=1)
 
 
-def _first_choice(game: Game[Any]) -> Position | None:
+def first_choice(game: Game[Any]) -> Position | None:
     """The first position in which a seat has more than one move."""
     position, rng = Position.parse(game), random.Random(0)
     for _ in range(_LONGEST_OPENING):

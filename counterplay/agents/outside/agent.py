@@ -20,6 +20,8 @@ from counterplay.agents.outside.deadline import Deadline
 from counterplay.agents.outside.process import ChildProcess
 from counterplay.errors import InvalidInputError, UnavailableError, UnsupportedError
 from counterplay.games import Game, Position
+from counterplay.games.cards import CardGame
+from counterplay.seeds import derive_seed
 
 
 class Player(ABC):
@@ -124,6 +126,8 @@ class OutsideAgent(Agent):
         candidate_count: int,
         watch: Watch | None,
     ) -> Decision:
+        if position.game.hidden_information or has_secrets(position.game):
+            seed = derive_seed(seed, "view")  # the caller's may be the one that dealt the cards
         with self._borrow() as player:
             if player.game is not position.game:
                 self._begin(player, position.game, watch)
@@ -166,8 +170,12 @@ class OutsideAgent(Agent):
 
 
 def has_secrets(game: Game[Any]) -> bool:
-    """Whether replaying a position would show hidden cards or draws that are yet to come."""
-    return game.hidden_information or bool(game.search_refusal)
+    """Whether replaying a position would show hidden cards or draws that are yet to come.
+
+    A card game's would not, since its agents are given a view.
+    """
+    is_hidden = game.hidden_information or bool(game.search_refusal)
+    return is_hidden and not isinstance(game, CardGame)
 
 
 def cannot_play(message: str) -> UnsupportedError:

@@ -11,6 +11,7 @@ from counterplay.agents.outside.deadline import Deadline
 from counterplay.agents.outside.messages import PythonPlayer
 from counterplay.errors import UnsupportedError
 from counterplay.games import Game, Position
+from counterplay.games.cards import CardGame
 from counterplay.seeds import derive_seed
 from counterplay.specs import require_between
 
@@ -24,7 +25,12 @@ _PARAMETERS: Mapping[str, Mapping[str, str]] = {
     "go": {"size": "board_size", "komi": "komi", "max_moves": "max_game_length"},
     "mancala": {},
     "2048": {"max_tile": "max_tile"},
+    "kuhn_poker": {},
+    "leduc_poker": {},
+    "hearts": {},
 }
+# The outcomes of the chance node with which OpenSpiel's Hearts begins.
+_PASS_DIRECTIONS = ("none", "left", "across", "right")
 
 
 def openspiel_name(game: Game[Any]) -> str | None:
@@ -34,11 +40,23 @@ def openspiel_name(game: Game[Any]) -> str | None:
         return str(vars(game)["inner"])
     if name not in _PARAMETERS:
         return None
+    if name == "hearts":
+        return f"hearts(pass_cards={_has_passing(game)})"
     values = {theirs: getattr(game, ours) for ours, theirs in _PARAMETERS[name].items()}
     if "komi" in values:
         values["komi"] = float(values["komi"])  # OpenSpiel takes the type from the text
     listed = ",".join(f"{key}={value}" for key, value in values.items() if value is not None)
     return f"{name}({listed})"
+
+
+def openspiel_prelude(game: Game[Any]) -> list[int]:
+    """The actions that OpenSpiel takes before our game's start."""
+    is_hearts = game.spec.partition(":")[0] == "hearts"
+    return [_PASS_DIRECTIONS.index(getattr(game, "pass"))] if is_hearts else []
+
+
+def _has_passing(game: Game[Any]) -> bool:
+    return any(openspiel_prelude(game))
 
 
 @dataclass(frozen=True)
@@ -56,10 +74,24 @@ class MctsSettings:
         require_between("openspiel:mcts", "memory", self.memory, 1, 10**6)
 
 
-class OpenSpielAgent(OutsideAgent):
-    """MCTSBot, or with no settings the uniform random bot."""
+@dataclass(frozen=True)
+class IsmctsSettings:
+    uct_c: float = 2.0
 
-    def __init__(self, spec: str, settings: MctsSettings | None) -> None:
+    def __post_init__(self) -> None:
+        require_between("openspiel:ismcts", "uct_c", self.uct_c, 0, 10**6)
+
+
+Settings = MctsSettings | IsmctsSettings
+SETTINGS: Mapping[str, type[Settings]] = {
+    kind.__name__: kind for kind in (MctsSettings, IsmctsSettings)
+}
+
+
+class OpenSpielAgent(OutsideAgent):
+    """MCTSBot or ISMCTSBot, or with no settings the uniform random bot."""
+
+    def __init__(self, spec: str, settings: Settings | None) -> None:
         if not find_spec("pyspiel"):
             raise UnsupportedError(
                 "MISSING_DEPENDENCY",
@@ -73,6 +105,13 @@ class OpenSpielAgent(OutsideAgent):
         super().check_game(game)
         if openspiel_name(game) is None:
             raise self._refusal(game, "OpenSpiel does not have this game")
+        if isinstance(self._settings, IsmctsSettings):
+            if not isinstance(game, CardGame):
+                raise self._refusal(game, "ISMCTSBot is for card games; use openspiel:mcts")
+            if _has_passing(game):
+                raise self._refusal(game, "ISMCTSBot crashes on passes; use hearts:pass=none")
+        elif self._settings and isinstance(game, CardGame):
+            raise self._refusal(game, "MCTSBot needs to see every card; use openspiel:ismcts")
         if self._settings and game.running_rewards:
             raise self._refusal(game, "MCTSBot needs a game that pays only at its end")
 
@@ -81,12 +120,13 @@ class OpenSpielAgent(OutsideAgent):
 
 
 class _Bot(PythonPlayer):
-    def __init__(self, settings: MctsSettings | None) -> None:
+    def __init__(self, settings: Settings | None) -> None:
         super().__init__("counterplay.agents.outside.openspiel_child")
-        self._settings = settings and asdict(settings)
+        self._settings = settings and (type(settings).__name__, asdict(settings))
 
     def begin(self, game: Game[Any], deadline: Deadline) -> None:
-        self.load_game(deadline, name=openspiel_name(game), settings=self._settings)
+        name, prelude = openspiel_name(game), openspiel_prelude(game)
+        self.load_game(deadline, name=name, prelude=prelude, settings=self._settings)
 
     def choose(
         self, position: Position, budget: Budget, seed: int, count: int, deadline: Deadline

@@ -11,7 +11,7 @@ from counterplay.agents.outside.agent import OutsideAgent, Player, has_secrets, 
 from counterplay.agents.outside.deadline import Deadline
 from counterplay.agents.outside.messages import PythonPlayer
 from counterplay.games import Game, Position
-from counterplay.seeds import derive_seed
+from counterplay.games.cards import View
 from counterplay.user_files import read_file
 
 
@@ -38,9 +38,10 @@ class _Script(PythonPlayer):
     def choose(
         self, position: Position, budget: Budget, seed: int, count: int, deadline: Deadline
     ) -> Decision:
-        if has_secrets(position.game):
-            # The caller's seed may be the one that dealt the cards.
-            method, seen, seed = "choose_from_view", _view(position), derive_seed(seed, "view")
+        if isinstance(position, View):
+            method, seen = "choose_from_sight", position.sight._asdict()
+        elif has_secrets(position.game):
+            method, seen = "choose_from_view", _view(position)
         else:
             method, seen = "choose", self.news(position)
         limits = budget.seconds, budget.simulations

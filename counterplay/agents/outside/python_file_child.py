@@ -14,8 +14,10 @@ import counterplay
 from counterplay.agents.agent import Budget
 from counterplay.agents.outside.messages import answer_requests
 from counterplay.agents.outside.seat_view import SeatView
+from counterplay.agents.warmup import first_choice
 from counterplay.errors import CounterplayError
 from counterplay.games import Position, load_game
+from counterplay.games.cards import CardGame, Event, Sight, View
 from counterplay.user_files import bad_file, import_file
 
 Limits = tuple[float | None, int | None]
@@ -36,6 +38,8 @@ class _Handler:
         if spec and spec != self._spec:
             self._game, self._spec = load_game(spec), spec
             Position.parse(self._game)  # compiles the rules, off the clock
+            if isinstance(self._game, CardGame) and (first := first_choice(self._game)):
+                self._game.view_for(first, first.seat)
 
     def choose(self, setup: str | None, moves: list[int], limits: Limits, seed: int) -> Answer:
         game = self._game
@@ -48,6 +52,13 @@ class _Handler:
         # The function may do as it likes with its copy.
         copy = Position(game, game.copy(known.state), known.setup, known.moves)
         return self._ask(copy, limits, seed)
+
+    def choose_from_sight(
+        self, seat: int, hand: list[str], events: list[tuple[int, str]], limits: Limits, seed: int
+    ) -> Answer:
+        assert isinstance(self._game, CardGame)
+        sight = Sight(seat, tuple(hand), tuple(map(Event._make, events)))
+        return self._ask(View(self._game, sight), limits, seed)
 
     def choose_from_view(
         self, seat: int, names: list[tuple[int, str]], observation: Any, limits: Limits, seed: int

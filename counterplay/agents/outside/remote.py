@@ -11,6 +11,7 @@ from counterplay.agents.outside.deadline import Deadline
 from counterplay.clients import AgentInfo, Answer, Client
 from counterplay.errors import CounterplayError, NotFoundError, UnavailableError, quote, suggest
 from counterplay.games import Game, Position
+from counterplay.games.cards import View
 from counterplay.specs import bad_option
 
 _ADDRESS = re.compile(r"//((?:\[[0-9a-fA-F:.]+\]|[\w.-]+):[0-9]{1,5})(?:/([^/\s]*))?")
@@ -73,12 +74,21 @@ class _Connection(Player):
         self, position: Position, budget: Budget, seed: int, count: int, deadline: Deadline
     ) -> Decision:
         game = position.game
+        if isinstance(position, View):
+            seat, setup, moves = (
+                position.seat,
+                position.snapshot,
+                [*map(str, position.sight.events)],
+            )
+        else:
+            seat, setup, moves = None, position.setup, position.history()
         call = self._caller.submit(
             self._client.choose_move,
             # A server knows a game from a file by its name, never by its path.
             game.spec if game.spec.startswith(game.name) else game.name,
-            position.history(),
-            setup=position.setup,
+            moves,
+            seat=seat,
+            setup=setup,
             agent=self._name,
             seconds=budget.seconds,
             simulations=budget.simulations,
