@@ -20,11 +20,11 @@ from counterplay.games.board import (
     require_alternation,
     unreadable_move,
 )
-from counterplay.games.duel import DRAW, EMPTY, RESULT, TURN
-from counterplay.games.game import OVER, Symmetry, bad_snapshot, normalise
+from counterplay.games.duel import DRAW, EMPTY, RESULT, TURN, UNDECIDED
+from counterplay.games.game import Symmetry, bad_snapshot, normalise
 from counterplay.games.ratings import LOSES, WINS
 from counterplay.games.rules import Rules
-from counterplay.jit import Floats, Ints, compiled
+from counterplay.jit import Floats, Ints, compiled, kernel
 from counterplay.jit.bits import count_bits, lowest_index, without_lowest
 from counterplay.jit.rng import random_bit
 
@@ -34,6 +34,8 @@ BOTTOM = sum(1 << column * STRIDE for column in range(COLUMNS))
 COLUMN = (1 << ROWS) - 1
 BOARD = BOTTOM * COLUMN
 _NAMES = tuple("1234567")
+_CELL_BITS = 1 << STRIDE * np.arange(COLUMNS) + np.arange(ROWS)[::-1, None]
+_HEIGHT_WEIGHTS = (ROWS + 1) ** np.arange(COLUMNS + 1)
 
 
 @compiled
@@ -153,6 +155,32 @@ def observe(config: Ints, state: Ints, seat: int, planes: Floats) -> None:
             duel.observe_cell(planes, ROWS * COLUMNS, row * COLUMNS + column, content, seat)
 
 
+@kernel
+def _can_build(crosses: int, noughts: int, seen: Ints, pending: Ints) -> bool:
+    """Whether some order of moves makes this board, with no four before the last.
+
+    `seen` has a bit for each set of column heights; `pending` holds boards with their bit's number.
+    """
+    goal, count = crosses | noughts, 1
+    while count:
+        count -= 1
+        filled, number = pending[2 * count], pending[2 * count + 1]
+        if filled == goal:
+            return True
+        if _has_four(crosses & filled) or _has_four(noughts & filled):
+            continue
+        landings = _landings(filled) & (noughts if count_bits(filled) & 1 else crosses)
+        while landings:
+            index = lowest_index(landings)
+            taller = number + _HEIGHT_WEIGHTS[_column_at(index)]
+            if not seen[taller >> 5] >> (taller & 31) & 1:
+                seen[taller >> 5] |= 1 << (taller & 31)
+                pending[2 * count], pending[2 * count + 1] = filled | 1 << index, taller
+                count += 1
+            landings = without_lowest(landings)
+    return False
+
+
 class ConnectFour(BoardGame):
     name = "connect_four"
     notation_help = "A column, 1 to 7."
@@ -168,11 +196,12 @@ class ConnectFour(BoardGame):
         random_playout=random_playout,
     )
     rates_tactics = True
-    search_defaults = MappingProxyType({"exploration": 0.65, "bias": 4.0})
+    search_defaults = MappingProxyType({"exploration": 0.65, "bias": 4.0, "order": False})
 
     def __init__(self) -> None:
         super().__init__(ROWS, COLUMNS)
         self.action_count = COLUMNS
+        self.arrange(np.zeros_like(_CELL_BITS), 0)  # compiles now, not during a request
 
     def start(self) -> Ints:
         return np.zeros(FILLED + 1, np.int64)
@@ -197,19 +226,10 @@ class ConnectFour(BoardGame):
         for name, stack in zip(_NAMES, stacks, strict=True):
             if EMPTY in stack:
                 raise bad_snapshot(f"a stone floats above an empty cell in column {name}")
-        goal, empty = tuple(map(len, stacks)), (0,) * COLUMNS
-        pending, seen = [(empty, self.start())], {empty}
-        while pending:
-            heights, state = pending.pop()
-            if heights == goal:
-                return state
-            if (mover := self.to_move(state)) == OVER:
-                continue
-            for column, height in enumerate(heights):
-                if height < goal[column] and stacks[column][height] == mover + 1:
-                    taller = (*heights[:column], height + 1, *heights[column + 1 :])
-                    if taller not in seen:
-                        seen.add(taller)
-                        pending.append((taller, state.copy()))
-                        self.apply(pending[-1][1], column)
-        raise bad_snapshot("no order of moves builds this board before a four ends the game")
+        stones = [int(_CELL_BITS[board == side + 1].sum()) for side in (0, 1)]
+        seen = np.zeros(_HEIGHT_WEIGHTS[-1] // 32 + 1, np.int64)
+        if not _can_build(stones[0], stones[1], seen, np.zeros(2 * COLUMNS * self.cells, np.int64)):
+            raise bad_snapshot("no order of moves builds this board before a four ends the game")
+        filled = sum(stones)
+        result = 2 - seat if _has_four(stones[1 - seat]) else DRAW if filled == BOARD else UNDECIDED
+        return np.array([seat, result, stones[seat], filled], np.int64)

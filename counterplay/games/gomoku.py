@@ -172,7 +172,9 @@ class Gomoku(PlacementGame):
         random_move=random_move,
     )
     rates_tactics = True
-    search_defaults = MappingProxyType({"exploration": 0.1, "playout": 0, "width": 3, "bias": 1.5})
+    search_defaults = MappingProxyType(
+        {"exploration": 0.1, "playout": 0, "width": 3, "bias": 0, "transpositions": False}
+    )
 
     def __init__(self, size: int = 15, connect: int = 5) -> None:
         require_between(self.name, "size", size, 3, 19)

@@ -253,7 +253,9 @@ class Hex(PlacementGame):
         random_playout=random_playout,
     )
     rates_tactics = True
-    search_defaults = MappingProxyType({"exploration": 0.0, "rave": 300, "bias": 1, "expand": 4})
+    search_defaults = MappingProxyType(
+        {"exploration": 0.0, "rave": 300, "bias": 1, "expand": 4, "order": False}
+    )
 
     def __init__(self, size: int = 11, swap: bool = False) -> None:
         require_between(self.name, "size", size, 5, 19)

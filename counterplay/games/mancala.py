@@ -20,6 +20,7 @@ from counterplay.games.game import bad_snapshot, normalise
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled, inlined
 from counterplay.jit.bits import highest_index, lowest_index, scramble, without_lowest
+from counterplay.jit.pointers import either
 from counterplay.jit.rng import random_below, random_bit
 
 MINE, THEIRS = 2, 3  # from the side of the seat to move
@@ -34,21 +35,30 @@ _SNAPSHOT = re.compile(r"((?:[0-9]{1,2},){5}[0-9]{1,2}/){2}[0-9]{1,2},[0-9]{1,2}
 
 
 def _sowing(pit: int, seeds: int) -> list[int]:
-    """What sowing adds to each side; then the first bits of the last pit and the one facing it."""
+    """What sowing adds to each side, then masks for the own pit where it ends and the one facing.
+
+    The first mask leaves out the lowest bit, so it finds nothing where the last seed lies alone.
+    """
     places = [(pit + step) % 13 for step in range(1, seeds + 1)]
     mine = sum(1 << 8 * place for place in places if place <= PITS) - (seeds << 8 * pit)
     theirs = sum(1 << 8 * (place - 7) for place in places if place > PITS)
     last = (pit + seeds) % 13
-    # Anywhere but the seat's own pits, these shifts find an empty byte.
-    return [
-        mine,
-        theirs,
-        *((8 * last, 8 * (5 - last)) if last < PITS else (56, 56 + (last == PITS))),
-    ]
+    if last < PITS:
+        return [mine, theirs, 62 << 8 * last, 63 << 8 * (5 - last)]
+    return [mine, theirs, _INTO_STORE if last == PITS else 0, 0]
 
 
+def _pick(draw: int, filled: int) -> int:
+    shifts = [8 * pit for pit in range(PITS) if filled >> pit & 1] or [0]
+    return shifts[draw % len(shifts)]
+
+
+_INTO_STORE = -1
 _SOWINGS = np.array([_sowing(pit, seeds) for pit in range(PITS) for seeds in range(64)]).ravel()
-_INTO_STORE = 57
+# A uniform pit, by a draw below a number that 1 to 6 all divide and a bit for each filled pit.
+_DRAWS = 60
+_PICKS = np.array([_pick(*index) for index in np.ndindex(_DRAWS, 64)], np.uint8)
+_GATHER = sum(1 << 35 - 7 * pit for pit in range(PITS))  # brings those bits together at bit 42
 
 
 @compiled
@@ -64,14 +74,21 @@ def _total(side: int) -> int:
 
 @inlined
 def _sow(mine: int, theirs: int, shift: int) -> tuple[int, int, bool]:
-    """Both sides after sowing the pit at bit `shift`, and whether the seat moves again."""
+    """Sows the pit at bit `shift`: the next mover's side, the other, and whether the turn stays."""
     entry = 32 * shift + 4 * (mine >> shift & 63)
     mine, theirs = mine + _SOWINGS[entry], theirs + _SOWINGS[entry + 1]
     last, facing = _SOWINGS[entry + 2], _SOWINGS[entry + 3]
-    taken = theirs >> facing & 255
-    capture = -((mine >> last & 255 == 1) & (taken != 0))
-    mine += (taken + 1 << STORE) - (1 << last) & capture
-    return mine, theirs - (taken << facing & capture), facing == _INTO_STORE
+    taken = either(mine & last == 0, theirs & facing, 0)
+    stored = either(taken != 0, (_total(taken) + 1 << STORE) - ((last & -last) >> 1), 0)
+    again = last == _INTO_STORE
+    return either(again, mine, theirs - taken), either(again, theirs, mine + stored), again
+
+
+@inlined
+def _yield(state: Ints, shift: int) -> tuple[int, bool]:
+    """The seeds that a move adds to the store, and whether the seat moves again."""
+    first, second, again = _sow(state[MINE], state[THEIRS], shift)
+    return (either(again, first, second) >> STORE) - (state[MINE] >> STORE), again
 
 
 @compiled
@@ -93,10 +110,9 @@ def legal_moves(config: Ints, state: Ints, moves: Ints) -> int:
 def apply(config: Ints, state: Ints, move: int) -> None:
     seat = state[TURN]
     mine, theirs, again = _sow(state[MINE], state[THEIRS], 8 * (move - 1 - 7 * seat))
-    swap = mine ^ theirs if not again else 0
-    state[TURN], state[MINE], state[THEIRS] = seat ^ (not again), mine ^ swap, theirs ^ swap
+    state[TURN], state[MINE], state[THEIRS] = seat ^ (not again), mine, theirs
     if not (mine & ALL_PITS and theirs & ALL_PITS):
-        state[RESULT] = _result(seat, mine)
+        state[RESULT] = _result(state[TURN], mine)
 
 
 @compiled
@@ -104,27 +120,27 @@ def random_playout(config: Ints, state: Ints, rng: Ints) -> None:
     seat, mine, theirs = state[TURN], state[MINE], state[THEIRS]
     # With more than half of the seeds in a store, the result is certain.
     while min(mine & ALL_PITS, theirs & ALL_PITS) and max(mine, theirs) >> STORE <= SEEDS // 2:
-        mine, theirs, again = _sow(mine, theirs, random_bit(rng, _filled(mine) >> 7))
-        swap = mine ^ theirs if not again else 0
-        seat, mine, theirs = seat ^ (not again), mine ^ swap, theirs ^ swap
+        shift = _PICKS[64 * random_below(rng, _DRAWS) + (_filled(mine) * _GATHER >> 42 & 63)]
+        mine, theirs, again = _sow(mine, theirs, shift)
+        seat ^= not again
     state[RESULT] = _result(seat, mine)
 
 
 @compiled
 def informed_move(config: Ints, state: Ints, rng: Ints) -> int:
     """Mostly takes another turn if it can, or else the most seeds."""
-    mine, filled = state[MINE], _filled(state[MINE]) >> 7
+    filled = _filled(state[MINE]) >> 7
     shift = random_bit(rng, filled)
-    best = _sow(mine, state[THEIRS], shift)[0] >> STORE
+    best = _yield(state, shift)[0]
     while filled and random_below(rng, 16):
         other = highest_index(filled)
         filled ^= 1 << other
-        after, _, again = _sow(mine, state[THEIRS], other)
+        gain, again = _yield(state, other)
         if again:
             shift = other
             break
-        if after >> STORE > best:
-            shift, best = other, after >> STORE
+        if gain > best:
+            shift, best = other, gain
     return int((shift >> 3) + 1 + 7 * state[TURN])
 
 
@@ -132,8 +148,8 @@ def informed_move(config: Ints, state: Ints, rng: Ints) -> int:
 def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
     for index in range(len(moves)):
         pit = moves[index] - 1 - 7 * state[TURN]
-        after, _, again = _sow(state[MINE], state[THEIRS], 8 * pit)
-        ratings[index] = 0.15 * (after - state[MINE] >> STORE) + again * (0.5 + 0.05 * pit)
+        gain, again = _yield(state, 8 * pit)
+        ratings[index] = 0.15 * gain + again * (0.5 + 0.05 * pit)
 
 
 @compiled

@@ -253,6 +253,18 @@ def call_c_address(typing: Any, address: Any, arguments: Any) -> Any:
     return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), generate
 
 
+@intrinsic
+def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Chooses between two integers with no branch, for a condition that is a coin toss."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
 def word_operation(emit: Callable[..., Any]) -> Callable[..., int]:
     """Makes `emit(builder, *words)`, which writes LLVM code, callable on one or two integers."""
 

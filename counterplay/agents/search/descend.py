@@ -62,8 +62,8 @@ def descend(search: Search) -> tuple[int, int]:
                 return depth, UNPROVED
         node = record.child
         if not node:
-            # The root's moves are looked into at once, so that no blunder goes unseen.
-            near_root = depth == 1 and settings.solve
+            # The root's moves are looked into at once, unless ratings already show any blunder.
+            near_root = depth == 1 and settings.solve and not traits.rates_tactics
             if record.visits < settings.expand and not near_root:
                 break
             node = _find_or_expand(search, seat, near_root)
