@@ -36,7 +36,7 @@ check-stubs: $(STUB_VENV)/installed
 
 # Pins what is installed now, without a local suffix such as +cpu.
 constraints:
-	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+	$(BIN)/pip freeze --all --exclude pip --exclude-editable | sed 's/+.*//' > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
