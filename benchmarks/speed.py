@@ -6,12 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 
 from benchmarks.harness import heading, on_cores, row, serving
-from benchmarks.peers import OPENSPIEL_GAMES, openspiel_search, openspiel_state
+from benchmarks.peers import openspiel_search, openspiel_state
 from counterplay import Client
 from counterplay.games import Position, load_game
 
 SECONDS = 0.1
 SEARCHES = 30
+MID_GAME_PLIES = {
+    "connect_four": range(4, 21),
+    "othello": range(10, 37),
+    "hex": range(10, 41),
+    "gomoku": range(6, 41),
+    "go": range(10, 51),
+    "mancala": range(4, 21),
+}
 
 
 def simulation_rates(games: Iterable[str]) -> Iterator[str]:
@@ -29,7 +37,7 @@ def _mid_game(game: str) -> list[Position]:
     rng, positions = random.Random(game), []
     while len(positions) < SEARCHES:
         here = Position.parse(load_game(game))
-        for _ in range(rng.choice(OPENSPIEL_GAMES[game][1])):
+        for _ in range(rng.choice(MID_GAME_PLIES[game])):
             here = here if here.is_over else here.after(rng.choice(here.legal_moves))
         state = openspiel_state(game, here.moves)
         if len(here.legal_moves) > 1 and not openspiel_search(state, SECONDS, 0).outcome:
