@@ -7,6 +7,13 @@ from google.protobuf.duration_pb2 import Duration
 
 from counterplay.v1 import agent_service_pb2 as pb
 
+# The `action` of a move that a server left unnumbered. Zero is a real action.
+NO_ACTION = -1
+
+
+def _action(move: pb.Move) -> int:
+    return move.action if move.HasField("action") else NO_ACTION
+
 
 @dataclass(frozen=True, slots=True)
 class Move:
@@ -29,7 +36,7 @@ class Candidate:
     def from_message(cls, message: pb.Candidate) -> Self:
         return cls(
             move=message.move.notation,
-            action=message.move.action,
+            action=_action(message.move),
             value=message.value if message.HasField("value") else None,
             probability=message.probability,
             prior=message.prior if message.HasField("prior") else None,
@@ -68,7 +75,7 @@ class Answer:
         report = message.report
         return cls(
             move=message.move.notation,
-            action=message.move.action,
+            action=_action(message.move),
             value=message.value if message.HasField("value") else None,
             candidates=tuple(map(Candidate.from_message, message.candidates)),
             agent=report.agent,
@@ -95,7 +102,7 @@ class PositionInfo:
     def from_message(cls, message: pb.InspectPositionResponse) -> Self:
         return cls(
             next_seat=message.next_seat if message.HasField("next_seat") else None,
-            legal_moves=tuple(Move(move.notation, move.action) for move in message.legal_moves),
+            legal_moves=tuple(Move(move.notation, _action(move)) for move in message.legal_moves),
             returns=tuple(message.returns),
             setup=message.setup,
             diagram=message.diagram,

@@ -72,6 +72,8 @@ def test_either_spelling_of_the_move_will_do(move, action):
     ("choose", "reason"),
     [
         (lambda _: pb.Move(action=9), "illegal_move"),
+        (lambda _: pb.Move(), "illegal_move"),
+        (lambda _: None, "illegal_move"),
         (lambda context: context.abort(grpc.StatusCode.INTERNAL, "broken"), "crash"),
         (wait_for_hang_up, "hang"),
     ],

@@ -9,6 +9,7 @@ from counterplay.agents.agent import AgentFailedError, Budget, Candidate, Decisi
 from counterplay.agents.outside.agent import OutsideAgent, Player, cannot_play, read_move
 from counterplay.agents.outside.deadline import Deadline
 from counterplay.clients import AgentInfo, Answer, Client
+from counterplay.clients.results import NO_ACTION
 from counterplay.errors import CounterplayError, NotFoundError, UnavailableError, quote, suggest
 from counterplay.games import Game, Position
 from counterplay.games.cards import View
@@ -111,6 +112,8 @@ class _Connection(Player):
 
 
 def _read_answer(position: Position, answer: Answer) -> Decision:
+    if not answer.move and answer.action == NO_ACTION:
+        raise AgentFailedError("illegal_move", "the reply names no move")
     candidates = tuple(
         Candidate(
             read_move(position, each.move or each.action),
