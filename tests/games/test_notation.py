@@ -1,9 +1,10 @@
 import itertools
+import time
 
 import pytest
 
 from counterplay.errors import InvalidInputError, NotFoundError
-from counterplay.games import load_game
+from counterplay.games import Position, load_game
 from tests.games.support import position, solve
 
 EMPTY_ROWS = "......./" * 4
@@ -83,3 +84,10 @@ def test_a_bad_move_names_its_cause(game, moves, reason, cause):
 def test_an_unknown_game_gets_a_suggestion():
     with pytest.raises(NotFoundError, match="did you mean 'connect_four'"):
         load_game("connect4")
+
+
+def test_an_impossible_connect_four_board_is_refused_at_once():
+    game, began = load_game("connect_four"), time.process_time()
+    with pytest.raises(InvalidInputError, match="no order of moves"):
+        Position.parse(game, setup="ooxoxox/oxxxooo/oxxoxxo/xoxxoox/xoooxxo/oxxxoox x")
+    assert time.process_time() - began < 0.1
