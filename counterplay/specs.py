@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, get_args
 
 from counterplay.errors import InvalidInputError, quote, suggest
@@ -26,15 +27,20 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 def split_options(owner: str, text: str) -> dict[str, str]:
     options: dict[str, str] = {}
+    last = ""
     for item in filter(str.strip, text.split(",")):
         key, equals, value = item.partition("=")
         key = key.strip().lower()
+        # A game's spec holds its file's whole path, and any folder in that may have a comma.
+        if not equals and Path(options.get(last, "")).is_absolute():
+            options[last] += f",{item}"
+            continue
         if not equals:
             raise bad_option(f"{owner}: option {quote(item.strip())} must be written key=value")
         if key in options:
             raise bad_option(f"{owner}: option {quote(key)} is given twice")
-        options[key] = value.strip()
-    return options
+        options[key], last = value.lstrip(), key
+    return {key: value.rstrip() for key, value in options.items()}
 
 
 def parse_options(owner: str, text: str, kinds: Mapping[str, Any]) -> dict[str, Any]:

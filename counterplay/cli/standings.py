@@ -43,7 +43,8 @@ def summary(results: Results) -> RenderableType:
     if distinct < 0.8 * games:
         lines.append("Many games are repeats, so the intervals speak for these few lines only.")
     lines += [
-        f"{each.agent} against {each.opponent}: {each.score:.1%} ({_record(each)}), Elo {_elo(each)}"
+        f"{each.agent} against {each.opponent}: "
+        f"{each.score:.1%} ({_record(each)}), Elo {_elo(each)}"
         for each in results.pairings
         if len(results.pairings) <= _MOST_PAIRINGS_SHOWN
     ]

@@ -111,6 +111,8 @@ def _require_continuation(folder: Path, stored: Plan, plan: Plan) -> None:
             was, now = next(
                 (pair for pair in zip(was, now, strict=True) if pair[0] != pair[1]), (0, 0)
             )
+        if name == "game_revision" and was != now:
+            raise _bad(f"cannot resume {folder}: the game's file or map has been edited")
         if was != now:
             raise _bad(f"cannot resume {folder}: its {name} was {was!s:.200}, not {now!s:.200}")
 

@@ -38,6 +38,7 @@ class Plan:
     opening_plies: int
     openings: tuple[tuple[str, ...], ...]  # if given, taken in turn in place of random ones
     sprt: Sprt | None
+    game_revision: str = ""  # changes with the game's file or map
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
@@ -53,9 +54,8 @@ class Plan:
         return self.rounds * self.round_size
 
     def budget_for(self, own: Budget) -> Budget:
-        """An entrant keeps the limits that its spec sets."""
-        seconds = self.seconds if own.seconds is None else own.seconds
-        return Budget(seconds, own.simulations or self.simulations)
+        """A spec's limits replace both of the match's, or a baseline would vary with the clock."""
+        return own or Budget(self.seconds, self.simulations)
 
     def fixture(self, number: int) -> Fixture:
         """One of a pair takes each seat in turn, and the other fills the rest."""

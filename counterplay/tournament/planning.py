@@ -1,5 +1,6 @@
 """Checks what a user asked for, and turns it into a plan."""
 
+import hashlib
 import math
 import re
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import Any
 from counterplay.agents import Budget, load_agent
 from counterplay.errors import InvalidInputError, quote
 from counterplay.games import Game
+from counterplay.games.compiled_game import CompiledGame
 from counterplay.specs import require_between
 from counterplay.tournament.openings import read_openings, usual_opening_plies
 from counterplay.tournament.plan import Entrant, Plan
@@ -68,9 +70,16 @@ class Tournament:
             opening_plies=plies,
             openings=read_openings(game, Path(self.openings)) if self.openings else (),
             sprt=self.sprt,
+            game_revision=_revision(game),
         )
         require_between("tournament", "the games in all", plan.game_count, 1, MOST_GAMES)
         return plan
+
+
+def _revision(game: Game[Any]) -> str:
+    """A user's module is named after its text, and a compiled game's config holds its map."""
+    config = bytes(game.config) if isinstance(game, CompiledGame) else b""
+    return hashlib.sha256(type(game).__module__.encode() + config).hexdigest()[:12]
 
 
 def _enter(game: Game[Any], texts: Sequence[str]) -> tuple[Entrant, ...]:

@@ -1,5 +1,6 @@
 """Spreads games over processes: a local pool or a Dask cluster, behind the same `Executor`."""
 
+import gc
 import os
 import signal
 import threading
@@ -34,6 +35,8 @@ def _play_batch(plan: Plan, numbers: list[int]) -> tuple[list[GameRecord], float
         if hasattr(_current, "referee"):
             _current.referee.close()
         _current.referee, _current.plan = Referee(plan), plan
+        # A full collection over all that Numba has loaded would fall on some player's clock.
+        gc.freeze()
     began = time.perf_counter()
     return [_current.referee.play(number) for number in numbers], time.perf_counter() - began
 

@@ -184,3 +184,35 @@ def test_openings_read_alike_however_they_are_saved(tmp_path):
 def test_the_first_format_still_opens():
     results = read_results(Path(__file__).parent / "format_1")
     assert [(each.agent, each.games) for each in results.standings] == [("mcts", 4), ("random", 4)]
+
+
+def test_the_match_clock_does_not_weaken_a_baseline():
+    wanted = Tournament("connect_four", ["uct:simulations=100", "random"], 40, seconds=0, seed=1)
+    assert run_tournament(wanted, workers=1).pairings[0].score > 0.9
+
+
+def test_a_map_resumes_from_any_folder_unless_it_was_edited(tmp_path, monkeypatch):
+    def play(games, within):
+        wanted = Tournament(f"gridworld:map={within}/maze,slip=0.1", ["random", "random"], games)
+        return run_tournament(wanted, Path(within, "out"), resume=True, workers=1)
+
+    home = tmp_path / "Acme, Inc"
+    (home / "below").mkdir(parents=True)
+    (home / "maze").write_text("S.G")
+    monkeypatch.chdir(home)
+    play(1, ".")
+    monkeypatch.chdir("below")
+    assert play(2, "..").games == 4
+    (home / "maze").write_text("S..G")
+    with pytest.raises(InvalidInputError, match="has been edited"):
+        play(3, "..")
+
+
+def test_an_edited_game_is_not_resumed(tmp_path):
+    rules, out = tmp_path / "race.py", tmp_path / "out"
+    rules.write_text("from tests.server import harness\nclass Race(harness.Race): move_limit = 3")
+    wanted = Tournament(str(rules), ["random", "random"], 3, opening_plies=0)
+    run_tournament(wanted, out, workers=1)
+    rules.write_text(rules.read_text() + "0")
+    with pytest.raises(InvalidInputError, match="has been edited"):
+        run_tournament(wanted, out, resume=True)
