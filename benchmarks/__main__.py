@@ -2,7 +2,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, heuristics, plain_python, serving, speed, strength, tournaments
+from benchmarks import (
+    accuracy,
+    cards,
+    heuristics,
+    plain_python,
+    serving,
+    speed,
+    strength,
+    tournaments,
+)
 
 SECTIONS = {
     "speed": lambda games, _: speed.simulation_rates(games),
@@ -16,6 +25,10 @@ SECTIONS = {
     "heuristics": lambda games, _: heuristics.worth(games),
     "gnugo": lambda *_: strength.against_gnu_go(),
     "2048": lambda *_: strength.tile_2048(),
+    "hearts-speed": lambda *_: cards.hearts_rates(),
+    "hearts": lambda *_: cards.hearts_against_openspiel(),
+    "tracking": lambda *_: cards.hearts_tracking(),
+    "cfr": lambda *_: cards.cfr_race(),
 }
 
 
