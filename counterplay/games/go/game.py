@@ -1,7 +1,5 @@
 """Go's options, notation and snapshots."""
 
-from types import MappingProxyType
-
 import numpy as np
 
 from counterplay.games import duel
@@ -13,6 +11,10 @@ from counterplay.games.go.patterns import pattern_bits
 from counterplay.games.rules import Rules
 from counterplay.jit import Ints
 from counterplay.specs import bad_option, require_between
+
+_SEARCH = {"exploration": 0.0, "rave": 800, "bias": 0.4, "expand": 4, "skip": False}
+# Only a large board has too many moves to weigh them all.
+_PRUNING = {"width": 12, "widening": 1.15, "skip": True}
 
 
 class Go(BoardGame):
@@ -30,9 +32,6 @@ class Go(BoardGame):
         random_move=rules.random_move,
         informed_move=knowledge.informed_move,
     )
-    search_defaults = MappingProxyType(
-        {"exploration": 0.0, "rave": 800, "bias": 0.4, "expand": 4, "width": 12, "widening": 1.15}
-    )
 
     def __init__(self, size: int = 9, komi: float = 7.5, max_moves: int | None = None) -> None:
         require_between(self.name, "size", size, 5, 19)
@@ -43,6 +42,7 @@ class Go(BoardGame):
         require_between(self.name, "max_moves", longest, 2, 8 * size * size)
         self.size, self.komi, self.max_moves = size, komi, max_moves
         super().__init__(size, size)
+        self.search_defaults = _SEARCH | (_PRUNING if size > 9 else {})
         self.observation_shape = (4, size, size)
         stride, history = size + 1, 1 << (2 * longest).bit_length()
         self._points = (stride * np.arange(1, size + 1)[:, None] + np.arange(1, size + 1)).ravel()
