@@ -193,7 +193,9 @@ class Mancala(CompiledGame):
         informed_move=informed_move,
         random_playout=random_playout,
     )
-    search_defaults = MappingProxyType({"exploration": 0.3, "playout": 6, "bias": 2})
+    search_defaults = MappingProxyType(
+        {"exploration": 0.3, "playout": 6, "bias": 2, "order": False, "informed": False}
+    )
 
     def start(self) -> Ints:
         return np.array([0, duel.UNDECIDED, 4 * _ONE_EACH, 4 * _ONE_EACH], np.int64)

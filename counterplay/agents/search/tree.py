@@ -94,6 +94,9 @@ class Search(NamedTuple):
     tally: Records  # (1,)
 
 
+_PAGE, _TOUCHED = 4096, 16 << 20
+
+
 class _Arena:
     """Kept between searches, since the first touch of a page costs more than a simulation."""
 
@@ -104,6 +107,8 @@ class _Arena:
         self.bytes = np.empty(size - self.table.nbytes, np.uint8)
         self.path = np.empty(MAX_DEPTH + 1, STEP)
         self.stamp = 0
+        # Touched now, while warming up, so that the first real search does not wait for pages.
+        self.table["stamp"][:: _PAGE // ENTRY.itemsize] = self.bytes[:_TOUCHED:_PAGE] = 0
 
     def carve(self, link: Link, settings: Settings, traits: Traits, deal: DealTable) -> Search:
         self.stamp += 1
