@@ -119,7 +119,7 @@ class Callbacks:
             assert isinstance(game, CardGame)
             assert self._sight
             hands = hands_of(self._moves[:number].tolist(), game.seat_count + 1)
-            self._states[slot] = game.replay(game.history(self._sight, hands))
+            self._states[slot] = game.redealt(self._sight, hands)
         elif op == ops.SEES:
             return not isinstance(game, CardGame) or bool(game.sees(state, number))
         elif op == ops.KEY:

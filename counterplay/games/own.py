@@ -2,7 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,15 @@ def _is_range(bounds: Any) -> bool:
     return bounds is None
 
 
+def _is_deck(deck: Any) -> bool:
+    return isinstance(deck, Sequence) and all(
+        isinstance(name, str) and re.fullmatch(r"[^\s,:'?]+", name) for name in deck
+    )
+
+
 # What each attribute must be: in words, and as a test.
-_ATTRIBUTES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
+_Demands = Mapping[str, tuple[str, Callable[[Any], bool]]]
+_ATTRIBUTES: _Demands = {
     "name": ("some text", lambda name: isinstance(name, str) and bool(name.strip())),
     "action_count": _whole_from(1),
     "outcome_count": _whole_from(0),
@@ -34,7 +42,14 @@ _ATTRIBUTES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "discount": ("above 0 and at most 1", lambda n: isinstance(n, Real) and 0 < float(n) <= 1),
     "notation_help": ("text", lambda text: isinstance(text, str)),
     "search_defaults": ("a dict of options", lambda options: isinstance(options, Mapping)),
-    "hidden_information": ("False, since search sees the whole state", lambda hides: not hides),
+}
+_OPEN_ATTRIBUTES: _Demands = {
+    "hidden_information": ("False; for secrets, subclass CardGame", lambda hides: not hides),
+}
+_CARD_ATTRIBUTES: _Demands = {
+    "deck": ("a list of names without spaces, commas, colons, primes or ?", _is_deck),
+    "hand_size": _whole_from(1),
+    "hidden_information": ("True in a CardGame", bool),
 }
 
 
@@ -46,13 +61,15 @@ def load_game_file(spec: str) -> Game[Any]:
     options = _read_options(game_class, text)
     game = game_class(**options)
     vars(game)["spec"] = format_spec(str(path), options)
-    for attribute, (wanted, is_sound) in _ATTRIBUTES.items():
+    # By name, so that a game in plain Python loads without Numba.
+    bases = {base.__name__ for base in game_class.__mro__[1:]}
+    demands = {**_ATTRIBUTES, **(_CARD_ATTRIBUTES if "CardGame" in bases else _OPEN_ATTRIBUTES)}
+    for attribute, (wanted, is_sound) in demands.items():
         if not hasattr(game, attribute):
             raise bad_file(path, f"{game_class.__name__} must set {attribute} to {wanted}")
         if not is_sound(value := getattr(game, attribute)):
             raise bad_file(path, f"{attribute} must be {wanted}, not {value!r:.60}")
-    # By name, so that a game in plain Python loads without Numba.
-    if any(base.__name__ == "CompiledGame" for base in game_class.__mro__[1:]):
+    if "CompiledGame" in bases:
         from counterplay.games.own_compiled import compile_own_rules
 
         compile_own_rules(game, path)

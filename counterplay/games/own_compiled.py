@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from counterplay.games.callbacks import HIGHEST_RATING
+from counterplay.games.cards import CardGame
 from counterplay.games.checked import MOST_LEGAL_MOVES, RulesError
 from counterplay.games.compile_errors import explain
 from counterplay.games.compiled_game import CompiledGame
@@ -54,11 +55,15 @@ def compile_own_rules(game: Game[Any], path: Path) -> None:
         parameters = ("config", "state", *_PARAMETERS.get(name, ()))
         if rule and len(inspect.signature(rule).parameters) != len(parameters):
             raise bad_file(path, f"the rule {name} must take ({', '.join(parameters)})")
-        if getattr(type(game), name, None) is not getattr(CompiledGame, name, None):
+        if name != "sees" and getattr(type(game), name, None) is not getattr(
+            CompiledGame, name, None
+        ):
             raise bad_file(path, f"search would ignore the method {name}; put it in Rules instead")
     for name, array in (("config", game.config), ("start()", game.start())):
         if not is_flat_array(array):
             raise bad_file(path, f"{name} must be {FLAT_ARRAY}, not {array!r:.60}")
+    if isinstance(game, CardGame):
+        _join_card_rules(game, game.rules, game.config, path)
     if all(is_own(rule) for rule in game.rules if rule):
         return  # a built-in game, set up in another way
     vars(game)["rules"] = _guarded(game.rules, game.seat_count, game.most_moves, game.rates_tactics)
@@ -66,6 +71,15 @@ def compile_own_rules(game: Game[Any], path: Path) -> None:
         _ = game.address
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise bad_file(path, explain(error)) from None
+
+
+def _join_card_rules(game: CardGame[Any], rules: Rules, config: Ints, path: Path) -> None:
+    if not rules.redeal:
+        raise bad_file(path, "a compiled CardGame needs the rule redeal(config, state, holders)")
+    if rules.sees:
+        vars(game)["sees"] = partial(rules.sees, config)
+    elif type(game).sees is not CardGame.sees:
+        raise bad_file(path, "search would ignore the method sees; put it in Rules instead")
 
 
 def _guard(function: Function) -> Function:

@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from counterplay.errors import NotFoundError, quote, suggest
@@ -37,7 +37,13 @@ def load_built_in_game(spec: str) -> Game[Any]:
             f"{game_class.name}: {quote(path)} is not built in, and a request cannot name a file; "
             "the server's operator can host it with --game"
         )
-    return game_class(**options)
+    return game_class(**options) if options else _usual(game_class)
+
+
+@cache
+def _usual(game_class: type[Game[Any]]) -> Game[Any]:
+    """One game for every spelling of its name, so that what agents work out for it is kept."""
+    return game_class()
 
 
 def _find_built_in(spec: str) -> tuple[type[Game[Any]], dict[str, Any]]:

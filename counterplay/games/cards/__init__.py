@@ -2,7 +2,17 @@
 
 from counterplay.games.cards.card_game import CardGame
 from counterplay.games.cards.dealer import Dealer
-from counterplay.games.cards.sight import UNSEEN, Event, Sight, bad_view
-from counterplay.games.cards.view import View
+from counterplay.games.cards.sight import UNSEEN, Event, Sight, bad_view, unfinished_view
+from counterplay.games.cards.view import View, sample_world
 
-__all__ = ["UNSEEN", "CardGame", "Dealer", "Event", "Sight", "View", "bad_view"]
+__all__ = [
+    "UNSEEN",
+    "CardGame",
+    "Dealer",
+    "Event",
+    "Sight",
+    "View",
+    "bad_view",
+    "sample_world",
+    "unfinished_view",
+]

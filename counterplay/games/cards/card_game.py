@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from counterplay.errors import quote
+from counterplay.errors import UnsupportedError, quote
 from counterplay.games.cards.dealer import Dealer
 from counterplay.games.cards.sight import UNSEEN, Event, Sight, bad_view
 from counterplay.games.checked import RulesError
@@ -56,6 +56,16 @@ class CardGame(Game[State]):
         ]
         first[sight.seat] = list(sight.hand)
         return [*self.dealt_in_turn(first), *(event.name for event in sight.events)]
+
+    def true_hands(self, position: Position, sight: Sight) -> list[list[str]]:
+        """What each other seat really has of the unseen cards. Only `check-game` asks."""
+        dealt = (Counter(self.hand_of(position.moves, seat)) for seat in range(self.seat_count))
+        held = (cards - Counter(sight.names_by(seat)) for seat, cards in enumerate(dealt))
+        return [[*cards.elements()] for cards in held]
+
+    def knows_turn(self, sight: Sight) -> bool:
+        """True if who is next cannot depend on unseen cards, which spares comparing deals."""
+        return False
 
     def tell(self, state: State, move: int, seat: int) -> list[Event]:
         """What `seat` learns from a move that comes after the deal."""
@@ -120,7 +130,7 @@ class CardGame(Game[State]):
 
     def numbers_of(self, names: Iterable[str]) -> list[int]:
         """A different card for each name."""
-        numbers: list[int] = []
+        numbers: dict[int, None] = {}
         for name in names:
             copies = self._copies.get(normalise(name))
             if not copies:
@@ -128,11 +138,28 @@ class CardGame(Game[State]):
             if not (free := [card for card in copies if card not in numbers]):
                 times = "twice" if len(copies) == 1 else f"more than {len(copies)} times"
                 raise bad_view(f"the card {name} appears {times}")
-            numbers.append(free[0])
-        return numbers
+            numbers[free[0]] = None
+        return list(numbers)
 
-    def replay(self, names: Iterable[str]) -> State:
-        """The state after these moves. It checks nothing, so the deal may contradict the play."""
+    def copies_of(self, card: int) -> list[int]:
+        """All the cards with this one's name."""
+        return self._copies[normalise(self.deck[card])]
+
+    def redealt(self, sight: Sight, hands: list[list[int]]) -> State:
+        """The state if the unseen cards lie as in `hands`, which may contradict the play."""
+        try:
+            return self._replay(self.history(sight, hands))
+        except Exception as error:
+            dealer = self.dealer(sight)
+            if all(dealer.allows(at, card) for at, hand in enumerate(hands) for card in hand):
+                raise
+            raise UnsupportedError(
+                "CANNOT_IGNORE",
+                f"the rules of {self.name} cannot replay a deal that contradicts the play; "
+                "use unseen=track",
+            ) from error
+
+    def _replay(self, names: Iterable[str]) -> State:
         state = self.start()
         for name in names:
             if (move := self.parse_move(state, name)) < 0:
@@ -152,9 +179,8 @@ class CardGame(Game[State]):
     def move_name(self, state: State, move: int) -> str:
         if self.to_move(state) != CHANCE:
             return self.action_name(state, move)
-        name = self.deck[move]
         # A prime tells equal cards apart, so that a record replays exactly.
-        return name + "'" * self._copies[normalise(name)].index(move)
+        return self.deck[move] + "'" * self.copies_of(move).index(move)
 
     def parse_move(self, state: State, text: str) -> int:
         name, actor = self.spelling(text), self.to_move(state)

@@ -37,7 +37,11 @@ class Dealer:
 
     def __init__(self, cards: Iterable[int], sizes: Sequence[int]) -> None:
         self.cards, self.sizes = sorted(cards), list(sizes)
-        if min(self.sizes) < 0 or sum(self.sizes) != len(self.cards):
+        if (fewest := min(self.sizes)) < 0:
+            holder = self.sizes.index(fewest)
+            place = "the deck" if holder == len(self.sizes) - 1 else f"seat {holder}"
+            raise bad_view(f"{place} has no card left")
+        if sum(self.sizes) != len(self.cards):
             raise bad_view(f"{len(self.cards)} unseen cards cannot make hands of {self.sizes}")
         self._rows = {card: row for row, card in enumerate(self.cards)}
         self._weights = np.ones((len(self.cards), len(self.sizes)))
@@ -59,6 +63,9 @@ class Dealer:
         cards = list(cards)
         for other in set(range(len(self.sizes))) - {holder}:
             self.rule_out(other, cards)
+
+    def allows(self, holder: int, card: int) -> bool:
+        return bool(self._weights[self._rows[card], holder])
 
     @property
     def table(self) -> DealTable:

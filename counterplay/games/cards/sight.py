@@ -46,3 +46,15 @@ def _seen(events: Iterable[Event]) -> list[str]:
 
 def bad_view(message: str) -> InvalidInputError:
     return InvalidInputError("BAD_VIEW", message)
+
+
+class OtherSightError(InvalidInputError):
+    """The moves are legal, but the seat would have been told something else."""
+
+
+class UnfinishedViewError(OtherSightError):
+    """Sound so far, but it stops among events that arrive together."""
+
+
+def unfinished_view(message: str) -> InvalidInputError:
+    return UnfinishedViewError("BAD_VIEW", message)

@@ -1,21 +1,21 @@
 """A position as one seat knows it."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
 from counterplay.errors import InvalidInputError, quote
 from counterplay.games.cards.card_game import CardGame
-from counterplay.games.cards.sight import UNSEEN, Event, Sight, bad_view
-from counterplay.games.checked import checked_apply
-from counterplay.games.game import CHANCE, OVER, normalise
+from counterplay.games.cards.sight import Event, Sight, UnfinishedViewError, bad_view
+from counterplay.games.cards.stand_in import replay_fitting, sight_of
+from counterplay.games.checked import RulesError
+from counterplay.games.game import CHANCE, OVER
 from counterplay.games.position import Position
 
 Fact = TypeVar("Fact")
 
 MOST_EVENTS = 1000
-# A sight may be whole only after a few events, such as three cards that arrive together.
-_LONGEST_RUN = 4
 _WORLDS_COMPARED = 64
 
 
@@ -32,13 +32,20 @@ class View(Position):
 
     def __init__(self, game: CardGame[Any], sight: Sight) -> None:
         """Raises if no deal could look like this."""
-        world, self.sight = _replay_fitting(game, sight, random.Random(0))
+        world, self.sight = replay_fitting(game, sight, game.dealer(sight).deal(random.Random(0)))
         super().__init__(game, world.state, "", world.moves)
 
     @classmethod
     def of(cls, position: Position, seat: int) -> Self:
-        assert isinstance(position.game, CardGame)
-        return cls(position.game, sight_of(position, seat))
+        game = position.game
+        assert isinstance(game, CardGame)
+        try:
+            return cls(game, sight_of(position, seat))
+        except InvalidInputError as error:
+            raise RulesError(
+                f"{game.name}: no stand-in was found for a real game ({error}); run check-game",
+                "sampler",
+            ) from error
 
     @classmethod
     def read(cls, game: CardGame[Any], seat: int, setup: str, events: Iterable[str]) -> Self:
@@ -66,87 +73,47 @@ class View(Position):
 
     def certain(self, question: Callable[[Position], Fact]) -> Fact | None:
         """The answer if it is the same in many deals that fit, as a showdown's result is not."""
-        rng, answer = random.Random(1), question(self)
-        worlds = (sample_world(self.game, self.sight, rng) for _ in range(_WORLDS_COMPARED))
+        rng, dealer, answer = random.Random(1), self.game.dealer(self.sight), question(self)
+        deals = {
+            repr(hands): hands for hands in (dealer.deal(rng) for _ in range(_WORLDS_COMPARED))
+        }
+        worlds = (replay_fitting(self.game, self.sight, hands)[0] for hands in deals.values())
         return answer if all(question(world) == answer for world in worlds) else None
 
+    @property
+    def known_seat(self) -> int | None:
+        """`seat`, unless it depends on unseen cards."""
+        if self.seat == self.sight.seat or self.game.knows_turn(self.sight):
+            return self.seat
+        return self.certain(lambda world: world.seat)
+
     def require_decision(self) -> None:
-        super().require_decision()
-        if self.seat != self.sight.seat:
-            last = f"after {self.sight.events[-1]}" if self.sight.events else "at the start"
+        if self.seat == self.sight.seat:
+            return
+        when = f"after {self.sight.events[-1]}" if self.sight.events else "at the start"
+        if (seat := self.known_seat) == OVER:
+            raise InvalidInputError("GAME_OVER", f"the game is over {when}")
+        if seat == CHANCE:
             raise InvalidInputError(
-                "NOT_YOUR_TURN", f"it is not the turn of seat {self.sight.seat} {last}"
+                "CHANCE_TO_MOVE", f"a card is dealt {when}; add it as deal:CARD"
             )
-
-
-def sight_of(position: Position, seat: int) -> Sight:
-    game = position.game
-    assert isinstance(game, CardGame)
-    state, events = game.start(), []
-    for ply, move in enumerate(position.moves):
-        if ply >= game.deal_length:
-            events += game.tell(state, move, seat)
-        checked_apply(game, state, move)
-    return Sight(seat, game.hand_of(position.moves, seat), tuple(events))
+        mover = "another seat" if seat is None else f"seat {seat}"
+        raise InvalidInputError(
+            "NOT_YOUR_TURN", f"{mover} is to move {when}, not seat {self.sight.seat}"
+        )
 
 
 def sample_world(game: CardGame[Any], sight: Sight, rng: random.Random) -> Position:
-    """A whole game that looks like `sight`, checked by playing it through the rules."""
-    return _replay_fitting(game, sight, rng)[0]
-
-
-def _replay_fitting(
-    game: CardGame[Any], sight: Sight, rng: random.Random
-) -> tuple[Position, Sight]:
-    """Also gives the sight in the game's own spelling."""
-    names = game.history(sight, game.dealer(sight).deal(rng))
-    state, moves = game.start(), []
-    told: list[Event] = []
-    for ply, name in enumerate(names):
-        due = (
-            sight.events[len(told)]
-            if game.deal_length <= ply and len(told) < len(sight.events)
-            else None
-        )
-        move = _fitting_move(game, state, name, due)
-        if ply >= game.deal_length:
-            told += game.tell(state, move, sight.seat)
-        checked_apply(game, state, move)
-        moves.append(move)
-    if game.hand_of(moves, sight.seat) != sight.hand:
-        raise bad_view("the sampled deal has another hand")
-    for index in range(max(len(told), len(sight.events))):
-        ours, theirs = (_at(events, index) for events in (told, sight.events))
-        if normalise(ours) != normalise(theirs):
-            raise bad_view(f"seat {sight.seat} would see {ours} here, not {theirs}")
-    return Position(game, state, "", tuple(moves)), sight._replace(events=tuple(told))
-
-
-def _at(events: Sequence[Event], index: int) -> str:
-    return str(events[index]) if index < len(events) else "nothing more"
-
-
-def _fitting_move(game: CardGame[Any], state: Any, name: str, due: Event | None) -> int:
-    actor = game.to_move(state)
-    if actor == OVER:
-        raise bad_view("the game is already over")
-    if due and due.actor != actor:
-        raise bad_view("a card is dealt next" if actor == CHANCE else f"seat {actor} is to move")
-    if name == UNSEEN:
-        raise bad_view("every seat sees this move, so it must be named")
-    move = game.parse_move(state, name)
-    if move not in game.legal_moves(state):
-        raise bad_view(f"{quote(name)} is not legal here")
-    return move
+    """A whole game that looks like `sight`. Every deal that fits is equally likely."""
+    return replay_fitting(game, sight, game.dealer(sight).deal(rng))[0]
 
 
 def _read_hand(game: CardGame[Any], setup: str) -> tuple[str, ...]:
     names = setup.replace(",", " ").split()
     try:
         if len(names) != game.hand_size:
-            raise bad_view(
-                f"give the hand as first dealt: {game.hand_size} cards, not {len(names)}"
-            )
+            wanted = f"{game.hand_size} card{'s' * (game.hand_size != 1)}"
+            raise bad_view(f"give the hand as first dealt, which is {wanted}, not {len(names)}")
         cards = game.numbers_of(map(game.spelling, names))
         return tuple(sorted((game.deck[card] for card in cards), key=game.deck.index))
     except InvalidInputError as error:
@@ -168,19 +135,21 @@ def _read_events(game: CardGame[Any], texts: list[str]) -> tuple[Event, ...]:
 
 def _blame(game: CardGame[Any], sight: Sight, whole: InvalidInputError) -> InvalidInputError:
     """The error for the event after the longest start that some deal could produce."""
-    sound = 0
-    failures: list[InvalidInputError] = []
-    for length in range(1, len(sight.events) + 1):
+    events = sight.events
+    is_unfinished = isinstance(whole, UnfinishedViewError)
+    faults = {
+        len(events): bad_view(f"the view cannot end here: {whole}") if is_unfinished else whole
+    }
+
+    def is_faulty(length: int) -> bool:
         try:
-            View(game, game.tidy(sight._replace(events=sight.events[:length])))
-            sound, failures = length, []
+            View(game, game.tidy(sight._replace(events=events[:length])))
+        except UnfinishedViewError:
+            pass
         except InvalidInputError as error:
-            failures.append(error)
-            if len(failures) > _LONGEST_RUN:
-                break
-    if not failures:
-        return bad_view(f"setup: {whole}")
-    # While a run is only unfinished, the fault lies further on.
-    offset = next((i for i, e in enumerate(failures) if "nothing more" not in e.message), -1)
-    index = sound + offset % len(failures)
-    return bad_view(f"events[{index}]: {quote(str(sight.events[index]))}: {failures[offset]}")
+            faults[length] = error
+        return length in faults
+
+    length = bisect_left(range(len(events)), True, key=is_faulty)
+    where = f"events[{length - 1}]: {quote(str(events[length - 1]))}" if length else "setup"
+    return bad_view(f"{where}: {faults[length]}")

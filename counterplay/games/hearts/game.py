@@ -1,24 +1,35 @@
 """Hearts' options, and what each seat sees of the passes and the tricks."""
 
-from itertools import chain
+from itertools import chain, takewhile
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from counterplay.errors import quote
-from counterplay.games.cards import UNSEEN, CardGame, Dealer, Event, Sight, bad_view
+from counterplay.games.cards import (
+    UNSEEN,
+    CardGame,
+    Dealer,
+    Event,
+    Sight,
+    bad_view,
+    unfinished_view,
+)
 from counterplay.games.cards.standard import RANKS, STANDARD_DECK, SUITS
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.game import CHANCE
 from counterplay.games.hearts import inference, knowledge, rules
 from counterplay.games.hearts.rules import HANDS, PASSED, PLAYS, POINTS, TRICK, TURN
+from counterplay.games.position import Position
 from counterplay.games.rules import Rules
 from counterplay.jit import Ints
 from counterplay.specs import bad_option, parse_options
 
 _STEPS = {"none": 0, "left": 1, "across": 2, "right": 3}
 _PASSES, _EXCHANGE = 12, 15  # events: the passes, and with the three cards received
+_FIRST_LEAD = STANDARD_DECK.index("2C")
+_RECEIVED_NEXT = "the three cards received come after the passes, as deal:CARD"
 
 
 class _Story(NamedTuple):
@@ -90,25 +101,29 @@ class Hearts(CardGame[Ints], CompiledGame):
 
     def tidy(self, sight: Sight) -> Sight:
         """The cards received may come in any order, or be named in their giver's passes."""
-        if not self._step or len(sight.events) < _PASSES:
+        if not self._step:
             return sight
         passes, rest = list(sight.events[:_PASSES]), sight.events[_PASSES:]
-        first = 3 * ((sight.seat - self._step) % 4)
-        given = passes[first : first + 3]
-        arrived = [event for event in rest[:3] if event.actor == CHANCE]
-        if all(event.name != UNSEEN for event in given) and (
-            not arrived or {event.name for event in arrived} == {event.name for event in given}
-        ):
-            passes[first : first + 3] = (event._replace(name=UNSEEN) for event in given)
-            rest, arrived = rest[len(arrived) :], given
-        else:
-            rest = rest[len(arrived) :]
+        arrived = list(takewhile(lambda event: event.actor == CHANCE, rest[:3]))
+        rest, giver = rest[len(arrived) :], (sight.seat - self._step) % 4
+        given = passes[3 * giver : 3 * giver + 3]
+        if given and all(event.actor == giver and event.name != UNSEEN for event in given):
+            named = self.numbers_of([*sight.hand, *(event.name for event in given)])[13:]
+            passes[3 * giver : 3 * giver + 3] = (Event(giver, UNSEEN) for _ in given)
+            if len(passes) < _PASSES:
+                self._read(sight._replace(events=tuple(passes)))  # any other fault comes first
+                raise unfinished_view(f"{given[0]} is not seen until all four seats have passed")
+            if not {*self.numbers_of(event.name for event in arrived)} <= {*named}:
+                raise bad_view(f"seat {giver} passed other cards")
+            arrived = given
         cards = sorted(self.numbers_of(event.name for event in arrived))
         deals = (Event(CHANCE, self.deck[card]) for card in cards)
         return sight._replace(events=(*passes, *deals, *rest))
 
     def track(self, sight: Sight, dealer: Dealer) -> None:
         story = self._read(sight)
+        if story.plays and story.plays[0][1] != _FIRST_LEAD:
+            raise bad_view("the first trick is led with 2C")
         if not story.is_passing:
             inference.rule_out_by_play(story.plays, dealer)
             receiver = (sight.seat + self._step) % 4
@@ -116,6 +131,15 @@ class Hearts(CardGame[Ints], CompiledGame):
                 if card in story.passed and seat != receiver:
                     raise bad_view(f"{self.deck[card]} was passed to seat {receiver}")
             dealer.give(receiver, story.passed)
+
+    def knows_turn(self, sight: Sight) -> bool:
+        """All but the first lead, which falls to whoever holds 2C."""
+        return len(sight.events) != _EXCHANGE * bool(self._step)
+
+    def true_hands(self, position: Position, sight: Sight) -> list[list[str]]:
+        state = position.state
+        hands = state[HANDS : HANDS + 4] | state[PASSED : PASSED + 4] * (state[PLAYS] < 0)
+        return [[self.deck[card] for card in _cards(hand)] for hand in hands]
 
     def weigh_by_play(self, sight: Sight, dealer: Dealer) -> None:
         inference.weigh_by_play(self._read(sight).plays, dealer)
@@ -156,19 +180,22 @@ class Hearts(CardGame[Ints], CompiledGame):
             if (event.name == UNSEEN) == (event.actor == sight.seat):
                 raise bad_view(f"seat {sight.seat} sees its own passes, and others as {UNSEEN}")
         if any(event.actor != CHANCE for event in exchange):
-            raise bad_view("the three cards received come next, as deal:CARD")
-        if len(passes) == _PASSES and len(exchange) < 3:
-            raise bad_view("the three cards received come next, and there is nothing more")
+            raise bad_view(_RECEIVED_NEXT)
         own = [event.name for event in passes if event.actor == sight.seat]
         if strays := set(own) - set(sight.hand):
             raise bad_view(f"{quote(min(strays))} is not in the hand")
         received = self.numbers_of([*sight.hand, *(event.name for event in exchange)])[13:]
+        passed = self.numbers_of(own)
+        if len(passes) == _PASSES and len(exchange) < 3:
+            raise unfinished_view(_RECEIVED_NEXT)
         plays = sight.events[len(passes) + len(exchange) :]
         if any(event.actor == CHANCE for event in plays):
             raise bad_view("no card is dealt here")
+        if any(event.name == UNSEEN for event in plays):
+            raise bad_view("every seat sees this card, so it must be named")
         cards = self.numbers_of(event.name for event in plays)
         story = [(event.actor, card) for event, card in zip(plays, cards, strict=True)]
-        return _Story(self.numbers_of(own), received, story, bool(self._step) and not exchange)
+        return _Story(passed, received, story, bool(self._step) and not exchange)
 
     def diagram(self, state: Ints) -> str:
         hands = (_by_suit(_cards(state[HANDS + seat])) for seat in range(4))
