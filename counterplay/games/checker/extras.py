@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from counterplay.games.cards import CardGame, Dealer
 from counterplay.games.checked import RulesError, checked_numbers, checked_returns, checked_seat
 from counterplay.games.checker.trail import Trail
 from counterplay.games.compiled_game import CompiledGame
@@ -30,7 +31,9 @@ def compile_for(game: Game[Any]) -> None:
     """Does beforehand what would eat the checks' time, or pass for a hang."""
     if isinstance(game, CompiledGame):
         with suppress(Exception), linked(Position.parse(game), 1, 0, True, bool) as link:
-            _play_out(link, RANDOM_PLAYOUT, 0)  # the checks report whatever this raises
+            ask_rules(link, RANDOM_PLAYOUT, 0)  # the checks report whatever this raises
+    if isinstance(game, CardGame):
+        Dealer([0], [1]).deal(Random(0))
 
 
 def check_heuristics(trail: Trail) -> None:
@@ -101,27 +104,27 @@ def _check_choices(trail: Trail, name: str, op: int) -> None:
         # The opening is enough to show a move that is never drawn.
         counts_all = op == RANDOM_PLAYOUT and not trail.played and len(moves) < 100
         draws = _DRAWS_PER_MOVE * len(moves) if counts_all else 1
-        chosen = [_choose(game, state, op, seed + draw) for draw in range(draws)]
+        chosen = [choose(game, state, op, seed + draw) for draw in range(draws)]
         if illegal := [move for move in chosen if move not in moves]:
             raise RulesError(f"{name} gave {illegal[0]!r}, which is not a legal move", name)
         if counts_all and (missed := {*moves} - {*chosen}):
             raise RulesError(f"{name} never gives the legal move {min(missed)}", name)
-        if _choose(game, state, op, seed) != chosen[0]:
+        if choose(game, state, op, seed) != chosen[0]:
             raise RulesError(f"{name} must draw only from the generator that it is given", name)
 
 
-def _choose(game: Game[Any], state: Any, op: int, seed: int) -> int:
+def choose(game: Game[Any], state: Any, op: int, seed: int) -> int:
     if not isinstance(game, CompiledGame):
         return game.informed_move(state, Random(seed))
     with linked(Position(game, state), 1, seed, True, bool) as link:
         link.played[:] = 0
-        _play_out(link, op, 1)
+        ask_rules(link, op, 1)
         return int(link.played.argmax())
 
 
 @kernel
-def _play_out(link: Link, op: int, decisions: int) -> int:
-    return ask(lighten(link), op, 0, decisions)
+def ask_rules(link: Link, op: int, number: int) -> int:
+    return ask(lighten(link), op, 0, number)
 
 
 def check_playouts(trail: Trail) -> None:
@@ -130,7 +133,7 @@ def check_playouts(trail: Trail) -> None:
         return
     for state, _ in trail.decisions():
         with linked(Position(game, state), 1, trail.seed, False, bool) as link:
-            _play_out(link, RANDOM_PLAYOUT, WHOLE_PLAYOUT)
+            ask_rules(link, RANDOM_PLAYOUT, WHOLE_PLAYOUT)
             checked_returns(game, link.states)
 
 

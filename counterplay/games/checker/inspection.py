@@ -11,8 +11,9 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from counterplay.errors import UnsupportedError
+from counterplay.games.cards import CardGame
 from counterplay.games.checked import RulesError
-from counterplay.games.checker import basics, extras, snapshots, states
+from counterplay.games.checker import basics, extras, leaks, sampling, snapshots, states
 from counterplay.games.checker.tracebacks import authors_traceback, format_frames
 from counterplay.games.checker.trail import OutOfTimeError, Trail
 from counterplay.games.game import Game
@@ -36,8 +37,16 @@ _OTHER_CHECKS = (
     extras.check_observations,
     extras.check_symmetries,
 )
+_CARD_CHECKS = (
+    sampling.check_deal,
+    leaks.check_tells,
+    sampling.check_true_deals,
+    sampling.check_sampled_deals,
+    sampling.check_redeal,
+    leaks.check_views,
+)
 # After one of these, any further finding could be a mere consequence.
-_FATAL = ("shallow_copy", "copy", "mutation", "randomness", "apply")
+_FATAL = ("shallow_copy", "copy", "mutation", "randomness", "apply", "deal", "tell", "history")
 _HABITS = (None, None, min, max)
 _LONGEST_HABIT = 500
 _SHORTCUTS_TRIED = 200
@@ -146,7 +155,8 @@ class _Inspection:
     def _check(self) -> bool:
         """False if there is no sense in going on."""
         line = self.trail.line
-        for check in (*_STATE_CHECKS, *_OTHER_CHECKS):
+        card_checks = _CARD_CHECKS if isinstance(self.trail.game, CardGame) else ()
+        for check in (*_STATE_CHECKS, *_OTHER_CHECKS, *card_checks):
             self.trail.line = line
             self.trail.deadline = max(self._ends + _OVERTIME * self._seconds, monotonic() + 0.05)
             failure = self._attempt(check)
