@@ -14,6 +14,7 @@ from counterplay.agents.outside.agent import OutsideAgent
 from counterplay.cores import usable_cores
 from counterplay.errors import UnsupportedError
 from counterplay.games import BUILT_IN_GAMES, CHANCE, Game, Position, load_built_in_game
+from counterplay.games.cards import CardGame, View
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.rules import awaits_caching
 
@@ -57,6 +58,9 @@ def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
     position = first_choice(game)
     if position is None:
         return
+    if isinstance(game, CardGame):
+        position = View.of(position, position.seat)
+        game.dealer(position.sight).beliefs()
     for agent in agents:
         try:
             agent.check_game(game)

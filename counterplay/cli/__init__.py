@@ -6,6 +6,7 @@ import click
 
 from counterplay.agents.agent import AgentFailedError
 from counterplay.cli.check_game import check_game
+from counterplay.cli.exploitability import exploitability
 from counterplay.cli.games import games
 from counterplay.cli.move import move
 from counterplay.cli.play import play
@@ -32,7 +33,7 @@ class _OneLineErrors(click.Group):
 
 @click.group(
     cls=_OneLineErrors,
-    commands=[check_game, evaluate, games, move, play, serve, tournament],
+    commands=[check_game, evaluate, exploitability, games, move, play, serve, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="counterplay")

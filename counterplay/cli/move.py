@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("game")
 @click.argument("moves", nargs=-1)
+@click.option(
+    "--seat",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="For a card game: --setup is this seat's hand, and MOVES are the events it has seen.",
+)
 @options.setup_option
 @options.agent_option
 @options.time_option
@@ -26,6 +32,7 @@ if TYPE_CHECKING:
     default=0,
     help="Explain the best N moves.",
 )
+@click.option("--beliefs", is_flag=True, help="Show where the unseen cards may be.")
 @options.server_option
 @options.json_option
 def move(
@@ -49,23 +56,31 @@ def move(
     if as_json:
         print_json(answer)
     else:
-        _print_answer(answer)
+        _print_answer(answer, has_secrets=choices["seat"] is not None)
 
 
-def _print_answer(answer: "Answer") -> None:
+def _print_answer(answer: "Answer", has_secrets: bool) -> None:
     click.echo(answer.move)
     if answer.candidates:
         print_table(
-            ("move", "value", "visits", "expected line"),
+            ("move", "value", "visits", "probability" if has_secrets else "expected line"),
             (
                 (
                     candidate.move,
                     format_value(candidate.value, candidate.proven),
                     f"{candidate.visits:,}",
-                    " ".join(candidate.continuation),
+                    f"{candidate.probability:.3f}"
+                    if has_secrets
+                    else " ".join(candidate.continuation),
                 )
                 for candidate in answer.candidates
             ),
+        )
+    if answer.beliefs:
+        seats = (f"seat {seat}" for seat in range(len(answer.beliefs[0].seats)))
+        print_table(
+            ("card", *seats, "deck"),
+            ((b.card, *(f"{p:.3f}" for p in (*b.seats, b.deck))) for b in answer.beliefs),
         )
     click.echo(
         f"{answer.agent}: value {format_value(answer.value)}, {answer.simulations:,} simulations "

@@ -13,6 +13,7 @@ from counterplay.cli.output import console, format_value
 from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import CHANCE, OVER, Position
 from counterplay.games.adapters import diagram_for, is_public
+from counterplay.games.cards import UNSEEN, CardGame, Event
 from counterplay.games.checked import checked_moves, checked_returns, checked_seat
 from counterplay.seeds import derive_seed
 
@@ -62,6 +63,10 @@ class TerminalGame:
                 self.screen.print("Bye.")
                 return
         self._show_board()
+        if isinstance(game, CardGame):
+            for seat in range(game.seat_count):
+                hand = " ".join(game.hand_of(self.position.moves, seat))
+                self.screen.print(f"{game.seat_name(seat)} was dealt {hand}.")
         self.screen.print(self._result(), style="bold")
 
     def _chance_turn(self) -> None:
@@ -69,17 +74,33 @@ class TerminalGame:
         position = self.position
         rng = random.Random(derive_seed(self.seed, "chance", len(position.moves)))
         outcome = position.game.draw_outcome(position.state, rng)
-        self.screen.print(f"Chance: {position.move_name(outcome)}.", style="dim")
-        self.positions.append(position.after(outcome))
+        self._announce_and_play(outcome)
 
     def _opponent_turn(self) -> None:
         position = self.position
         seed = derive_seed(self.seed, len(position.moves))
-        move = self.opponent.decide(position, self.budget, seed).move
-        name = position.game.seat_name(position.seat)
-        deed = f"plays {position.move_name(move)}" if is_public(position.game) else "has moved"
-        self.screen.print(f"{name} {deed}.")
-        self.positions.append(position.after(move))
+        self._announce_and_play(self.opponent.decide(position, self.budget, seed).move)
+
+    def _announce_and_play(self, move: int) -> None:
+        for actor, name in self._news_of(move):
+            if actor == CHANCE:
+                self.screen.print(f"Chance: {name or 'a card, face down'}.", style="dim")
+            elif actor not in self.seats:
+                deed = f"plays {name}" if name else "has moved"
+                self.screen.print(f"{self.position.game.seat_name(actor)} {deed}.")
+        self.positions.append(self.position.after(move))
+
+    def _news_of(self, move: int) -> list[Event]:
+        """What all of the person's seats may know of a move. An unseen one has no name."""
+        position, game = self.position, self.position.game
+        if not isinstance(game, CardGame):
+            is_seen = position.seat == CHANCE or is_public(game)
+            return [Event(position.seat, position.move_name(move) if is_seen else "")]
+        if len(position.moves) < game.deal_length:
+            return []
+        first, *others = (game.tell(position.state, move, seat) for seat in self.seats)
+        shared = (event for event in first if all(event in other for other in others))
+        return [Event(actor, "" if name == UNSEEN else name) for actor, name in shared]
 
     def _person_turn(self) -> bool:
         """Asks until the position changes. False if the person leaves."""
@@ -108,7 +129,7 @@ class TerminalGame:
 
     def _try_move(self, text: str) -> None:
         try:
-            self.positions.append(self.position.after(self.position.parse_move(text)))
+            self._announce_and_play(self.position.parse_move(text))
         except InvalidInputError as error:
             self.screen.print(error.message, style="red")
 

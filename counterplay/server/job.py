@@ -1,7 +1,7 @@
 """One checked request for a move: how long it may think, and the thinking itself."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,6 +59,7 @@ class Job:
     allowance: Allowance
     seed: int
     candidate_count: int
+    beliefs: Sequence[pb.CardBelief] = ()
 
     @property
     def searches(self) -> bool:
@@ -103,7 +104,7 @@ class Job:
             search_duration=duration(time.monotonic() - started),
             stop_reason=self._stop_reason(decision.stop_reason),
         )
-        return describe_decision(self.position, decision, report)
+        return describe_decision(self.position, decision, report, self.beliefs)
 
     def _stop_reason(self, reason: StopReason | None) -> pb.StopReason:
         if reason is StopReason.TIME_LIMIT:

@@ -11,11 +11,13 @@ from google.protobuf.duration_pb2 import Duration
 from counterplay.agents import Budget
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
 from counterplay.games import Game, Position
+from counterplay.games.cards import CardGame, View, bad_view
 from counterplay.server.call import Call
 from counterplay.server.catalog import Catalog
 from counterplay.server.failures import InField
 from counterplay.server.job import Job, plan_allowance
 from counterplay.server.limits import Limits, require_at_most
+from counterplay.server.responses import describe_beliefs
 from counterplay.v1 import agent_service_pb2 as pb
 
 _DEFAULT_REPORT_SECONDS = 0.1
@@ -52,8 +54,13 @@ class RequestReader:
             )
         budget = _read_budget(request.budget) or agent.default_budget
         position = self._replay(game, request)
-        with InField("position: "):
+        with InField("view: " if isinstance(position, View) else "position: "):
             position.require_decision()
+        beliefs = []
+        if request.include_beliefs:
+            if not isinstance(position, View):
+                raise bad_view(f"include_beliefs: {game.name} is not a card game")
+            beliefs = describe_beliefs(position, agent.unseen)
         return Job(
             call=call,
             agent_name=name,
@@ -62,6 +69,7 @@ class RequestReader:
             allowance=plan_allowance(budget, call, self._limits),
             seed=request.seed if request.HasField("seed") else random.getrandbits(48),
             candidate_count=min(request.candidate_count, game.action_count),
+            beliefs=beliefs,
         )
 
     def position(self, request: pb.InspectPositionRequest) -> Position:
@@ -76,7 +84,7 @@ class RequestReader:
         moves, seconds, simulations = 0, 0.0, 0
         for request in requests:
             budget = request.budget
-            moves += len(request.position.moves)
+            moves += len(request.position.moves) + len(request.view.events)
             seconds += min(max(_seconds(budget.max_duration), 0), limits.max_seconds)
             simulations += min(max(budget.max_simulations, 0), limits.max_simulations)
         for limit, amount, unit in (
@@ -96,10 +104,10 @@ class RequestReader:
     def _replay(
         self, game: Game[Any], request: pb.ChooseMoveRequest | pb.InspectPositionRequest
     ) -> Position:
+        if isinstance(game, CardGame):
+            return _read_view(game, request)
         if request.HasField("view"):
-            raise InvalidInputError(
-                "BAD_VIEW", f"view: {game.name} has no hidden information; send a position"
-            )
+            raise bad_view(f"view: {game.name} is not a card game; send a position")
         moves = request.position.moves
         require_at_most(
             self._limits.max_history, len(moves), "moves", "position.moves", "HISTORY_TOO_LONG"
@@ -107,6 +115,20 @@ class RequestReader:
         turn = self._long_replay if len(moves) > _LONG_HISTORY else nullcontext()
         with turn, InField("position."):
             return Position.parse(game, moves, request.position.setup)
+
+
+def _read_view(
+    game: CardGame[Any], request: pb.ChooseMoveRequest | pb.InspectPositionRequest
+) -> View:
+    if not request.HasField("view"):
+        raise bad_view(
+            f"view: required, since {game.name} has hidden cards; in place of a position, give a "
+            "seat, its hand as the setup, and the events that it has seen"
+        )
+    if not request.view.HasField("seat"):
+        raise bad_view(f"view.seat: required, from 0 to {game.seat_count - 1}")
+    with InField("view."):
+        return View.read(game, request.view.seat, request.view.setup, request.view.events)
 
 
 def read_report_interval(request: pb.AnalyzePositionRequest) -> float:

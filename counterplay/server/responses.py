@@ -1,9 +1,12 @@
 """Writes decisions, positions, games and agents as the schema's messages."""
 
+from collections.abc import Sequence
+
 from google.protobuf.duration_pb2 import Duration
 
 from counterplay.agents import Budget, Candidate, Decision
-from counterplay.games import BUILT_IN_GAMES, Position
+from counterplay.games import BUILT_IN_GAMES, OVER, Position
+from counterplay.games.cards import View
 from counterplay.server.catalog import Catalog
 from counterplay.server.limits import Limits
 from counterplay.specs import format_option
@@ -16,21 +19,39 @@ def duration(seconds: float) -> Duration:
 
 
 def describe_decision(
-    position: Position, decision: Decision, report: pb.SearchReport
+    position: Position,
+    decision: Decision,
+    report: pb.SearchReport,
+    beliefs: Sequence[pb.CardBelief],
 ) -> pb.ChooseMoveResponse:
     return pb.ChooseMoveResponse(
         move=_move(position, decision.move),
         value=decision.value,
         candidates=[_candidate(position, each) for each in decision.candidates],
         report=report,
+        beliefs=beliefs,
     )
 
 
+def describe_beliefs(view: View, unseen: str) -> list[pb.CardBelief]:
+    return [
+        pb.CardBelief(card=view.game.deck[card], seats=chances[:-1], deck=chances[-1])
+        for card, chances in view.game.dealer(view.sight, unseen).beliefs().items()
+    ]
+
+
 def describe_position(position: Position) -> pb.InspectPositionResponse:
+    seat: int | None = position.seat
+    moves, returns = position.legal_moves, position.returns if position.is_over else None
+    if isinstance(position, View):  # say nothing that is true of its stand-in deal alone
+        seat = position.known_seat
+        moves = moves if seat == position.sight.seat else ()
+        returns = position.certain(lambda world: [*world.returns]) if seat == OVER else None
     return pb.InspectPositionResponse(
-        next_seat=position.seat if position.seat >= 0 else None,
-        legal_moves=[_move(position, move) for move in position.legal_moves],
-        returns=position.returns if position.is_over else (),
+        next_seat=None if seat is None or seat < 0 else seat,
+        game_over=seat == OVER,
+        legal_moves=[_move(position, move) for move in moves],
+        returns=returns,
         setup=position.snapshot,
         diagram=position.diagram,
     )

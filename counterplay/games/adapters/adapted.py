@@ -83,4 +83,4 @@ def diagram_for(position: Position, seat: int) -> str:
     game = position.game
     if isinstance(game, AdaptedGame):
         return game.seat_diagram(position.state, seat)
-    return position.diagram
+    return game.view_for(position, seat).diagram

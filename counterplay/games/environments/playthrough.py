@@ -9,7 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from counterplay.errors import InvalidInputError, UnsupportedError
-from counterplay.games import CHANCE, OVER, Game, load_game
+from counterplay.games import CHANCE, OVER, Game, Position, load_game
 from counterplay.games.adapters import varied_setup, was_truncated
 from counterplay.specs import bad_option
 
@@ -33,14 +33,19 @@ class Playthrough:
         self._rng = random.Random(seed)
         setup = varied_setup(game, seed)
         self.state = game.parse_snapshot(setup) if setup else game.start()
+        self._moves: list[int] = []
         self._decisions = 0
         self._paid = [0.0] * game.seat_count
         self._settle()
 
+    def _apply(self, move: int) -> None:
+        self.game.apply(self.state, move)
+        self._moves.append(move)
+
     def _settle(self) -> None:
         game, state = self.game, self.state
         while (seat := game.to_move(state)) == CHANCE:
-            game.apply(state, game.draw_outcome(state, self._rng))
+            self._apply(game.draw_outcome(state, self._rng))
         self.seat = seat
         self.terminated = seat == OVER and not was_truncated(game, state)
         self.truncated = not self.terminated and (
@@ -55,7 +60,7 @@ class Playthrough:
             raise InvalidInputError("GAME_OVER", "the episode is over; call reset")
         move = operator.index(action)
         if move in self.legal_moves:
-            self.game.apply(self.state, move)
+            self._apply(move)
         elif not ignore_illegal:
             raise InvalidInputError(
                 "ILLEGAL_MOVE", f"action {move} is illegal here; choose by the action mask"
@@ -78,4 +83,8 @@ class Playthrough:
         return mask
 
     def render(self) -> str | None:
-        return self.game.diagram(self.state) if self._renders else None
+        """While a card game lasts, only what the seat to move may see."""
+        if not self._renders:
+            return None
+        position = Position(self.game, self.state, "", tuple(self._moves))
+        return (position if position.is_over else self.game.view_for(position, self.seat)).diagram

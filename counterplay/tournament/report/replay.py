@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from jinja2.utils import htmlsafe_json_dumps
 
 from counterplay.games import Game, Position
-from counterplay.games.adapters.adapted import diagram_for
+from counterplay.games.adapters.adapted import AdaptedGame, diagram_for
 from counterplay.games.checked import checked_apply
 from counterplay.tournament.record import GameRecord
 
@@ -66,7 +66,7 @@ def _frames(game: Game[Any], record: GameRecord) -> Iterator[Frame]:
 
 
 def _diagram_lines(position: Position, last_mover: int) -> list[str]:
-    if not position.game.hidden_information:
+    if not (isinstance(position.game, AdaptedGame) and position.game.hidden_information):
         return position.diagram.splitlines()
     # What all seats may see of such a game is often nothing, so look over a player's shoulder.
     seat = position.seat if position.seat >= 0 else max(0, last_mover)
