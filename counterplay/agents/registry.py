@@ -1,5 +1,6 @@
 """Finds an agent by its spec. Each kind imports what it needs when it is named, not before."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, get_type_hints
@@ -15,6 +16,7 @@ NAMED_AGENTS = ("random", "heuristic", "uct", "mcts", "best")
 _OPENSPIEL_BOTS = ("openspiel:mcts", "openspiel:ismcts", "openspiel:random")
 _DEFAULT_BUDGET = Budget(seconds=0.1)
 _PYTHON_FILE = re.compile(r"[^:]*\.py\s*(:.*)?", re.IGNORECASE)
+_PATH = re.compile(r"~|([A-Za-z]:)?[^:]*[/\\]")
 
 
 def load_agent(spec: str) -> Agent:
@@ -30,6 +32,10 @@ def load_agent(spec: str) -> Agent:
         return _with_budget(RemoteAgent(text), Budget())
     if name == "openspiel":
         return _load_openspiel_bot(text)
+    if name not in (*NAMED_AGENTS, "cfr") and _is_checkpoint(spec):
+        from counterplay.agents.checkpoint import load_checkpoint_agent
+
+        return load_checkpoint_agent(spec)
     if _PYTHON_FILE.fullmatch(spec):
         return _load_python_file(spec)
     if name not in (*NAMED_AGENTS, "cfr"):
@@ -46,6 +52,13 @@ def load_agent(spec: str) -> Agent:
     from counterplay.agents.heuristic import HeuristicAgent
 
     return HeuristicAgent()
+
+
+def _is_checkpoint(spec: str) -> bool:
+    """Whether it is meant as one's path. Unlike `Path`, `os.path` raises for no text."""
+    if _PYTHON_FILE.fullmatch(spec):
+        return os.path.isdir(spec)  # noqa: PTH112
+    return bool(_PATH.match(spec)) or os.path.exists(spec)  # noqa: PTH110
 
 
 def _load_search_agent(name: str, text: str) -> Agent:

@@ -12,6 +12,7 @@ from counterplay.cli.move import move
 from counterplay.cli.play import play
 from counterplay.cli.serve import serve
 from counterplay.cli.tournament import evaluate, tournament
+from counterplay.cli.train import train
 from counterplay.errors import CounterplayError
 
 
@@ -33,7 +34,7 @@ class _OneLineErrors(click.Group):
 
 @click.group(
     cls=_OneLineErrors,
-    commands=[check_game, evaluate, exploitability, games, move, play, serve, tournament],
+    commands=[check_game, evaluate, exploitability, games, move, play, serve, tournament, train],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="counterplay")

@@ -8,16 +8,13 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import FileLock, Timeout
-
-from counterplay.errors import InvalidInputError
+from counterplay.folders import bad_folder, claimed, replace_file, require_unused
 from counterplay.tournament.plan import Entrant, Plan
 from counterplay.tournament.record import GameRecord
 from counterplay.tournament.sprt import Sprt
 
 FORMAT_VERSION = 1
-PLAN_FILE, GAMES_FILE, LOCK_FILE = "tournament.json", "games.jsonl", ".lock"
-_UNSAVED_PLAN = ".tournament.json.new"
+PLAN_FILE, GAMES_FILE = "tournament.json", "games.jsonl"
 # A resumed run may change these. The games already played stand either way.
 _CHANGEABLE = {"rounds", "margin", "timeout"}
 
@@ -27,14 +24,14 @@ def read_plan(folder: Path) -> Plan:
     try:
         stored = json.loads(path.read_bytes())
         if (version := stored.pop("format")) != FORMAT_VERSION:
-            raise _bad(f"{path} has format {version}, which needs a newer Counterplay")
+            raise bad_folder(f"{path} has format {version}, which needs a newer Counterplay")
         stored["entrants"] = tuple(Entrant(**entrant) for entrant in stored["entrants"])
         stored["openings"] = tuple(map(tuple, stored["openings"]))
         return Plan(**{**stored, "sprt": stored["sprt"] and Sprt(**stored["sprt"])})
     except OSError as error:
-        raise _bad(f"{folder} holds no tournament: {PLAN_FILE}: {error.strerror}") from None
+        raise bad_folder(f"{folder} holds no tournament: {PLAN_FILE}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise _bad(f"{path} is damaged: {error!r}") from None
+        raise bad_folder(f"{path} is damaged: {error!r}") from None
 
 
 def read_games(folder: str | Path) -> Iterator[GameRecord]:
@@ -48,38 +45,21 @@ def read_games(folder: str | Path) -> Iterator[GameRecord]:
                     yield GameRecord.from_json(line)
             except (ValueError, KeyError, TypeError) as error:
                 if line.endswith(b"\n"):
-                    raise _bad(f"{path}: line {number} is damaged: {error}") from None
-
-
-def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or _contents(folder)):
-        advice = "resume it, or choose another" if has_plan(folder) else "choose another"
-        raise InvalidInputError("FOLDER_EXISTS", f"{folder} already exists; {advice}")
+                    raise bad_folder(f"{path}: line {number} is damaged: {error}") from None
 
 
 def has_plan(folder: Path) -> bool:
     return (folder / PLAN_FILE).exists()
 
 
-def _contents(folder: Path) -> set[str]:
-    return {path.name for path in folder.iterdir()} - {LOCK_FILE, _UNSAVED_PLAN}
-
-
 @contextmanager
 def writing(folder: Path, plan: Plan, resume: bool) -> Iterator[BinaryIO]:
     """Claims the folder for this process, and opens its games for `append_games`."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / LOCK_FILE).acquire(timeout=0)
-    except Timeout:
-        raise _bad(f"another run is writing to {folder}") from None
-    except OSError as error:
-        raise _bad(f"cannot write to {folder}: {error.strerror}") from None
-    with lock:
+    with claimed(folder):
         if resume and has_plan(folder):
             _require_continuation(folder, read_plan(folder), plan)
         else:
-            require_unused(folder)
+            require_unused(folder, PLAN_FILE)
         _save_plan(folder, plan)
         with (folder / GAMES_FILE).open("a+b") as games:
             _mend_last_line(games)
@@ -94,17 +74,14 @@ def append_games(games: BinaryIO, records: Iterable[GameRecord]) -> None:
 
 def _save_plan(folder: Path, plan: Plan) -> None:
     entrants = [entrant._asdict() for entrant in plan.entrants]
-    with (folder / _UNSAVED_PLAN).open("w") as file:
-        json.dump({"format": FORMAT_VERSION, **asdict(plan), "entrants": entrants}, file, indent=2)
-        file.flush()
-        os.fsync(file.fileno())
-    (folder / _UNSAVED_PLAN).replace(folder / PLAN_FILE)
+    stored = {"format": FORMAT_VERSION, **asdict(plan), "entrants": entrants}
+    replace_file(folder / PLAN_FILE, json.dumps(stored, indent=2).encode())
 
 
 def _require_continuation(folder: Path, stored: Plan, plan: Plan) -> None:
     if plan.rounds < stored.rounds:
         games = stored.rounds * stored.seat_count
-        raise _bad(f"cannot resume {folder} with fewer games than its {games} a pairing")
+        raise bad_folder(f"cannot resume {folder} with fewer games than its {games} a pairing")
     for name in (field.name for field in fields(Plan) if field.name not in _CHANGEABLE):
         was, now = getattr(stored, name), getattr(plan, name)
         if name == "entrants" and len(was) == len(now):
@@ -112,9 +89,11 @@ def _require_continuation(folder: Path, stored: Plan, plan: Plan) -> None:
                 (pair for pair in zip(was, now, strict=True) if pair[0] != pair[1]), (0, 0)
             )
         if name == "game_revision" and was != now:
-            raise _bad(f"cannot resume {folder}: the game's file or map has been edited")
+            raise bad_folder(f"cannot resume {folder}: the game's file or map has been edited")
         if was != now:
-            raise _bad(f"cannot resume {folder}: its {name} was {was!s:.200}, not {now!s:.200}")
+            raise bad_folder(
+                f"cannot resume {folder}: its {name} was {was!s:.200}, not {now!s:.200}"
+            )
 
 
 def _mend_last_line(games: BinaryIO) -> None:
@@ -131,7 +110,3 @@ def _mend_last_line(games: BinaryIO) -> None:
         else:
             games.write(b"\n")
             games.flush()
-
-
-def _bad(message: str) -> InvalidInputError:
-    return InvalidInputError("BAD_FOLDER", message)

@@ -2,14 +2,16 @@
 
 import random
 import traceback
+from collections.abc import Callable
 from functools import lru_cache
 from time import perf_counter
+from typing import Any
 
 from counterplay.agents import Agent, Budget, Watch, load_agent
 from counterplay.agents.agent import AgentFailedError
 from counterplay.agents.warmup import warm_up
 from counterplay.errors import CounterplayError
-from counterplay.games import CHANCE, Position, load_game
+from counterplay.games import CHANCE, Game, Position, load_game
 from counterplay.games.adapters import varied_setup
 from counterplay.seeds import derive_seed
 from counterplay.tournament.openings import random_opening
@@ -29,8 +31,8 @@ class _Player:
 
 
 class Referee:
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._game = plan, load_game(plan.game)
+    def __init__(self, plan: Plan, game: Game[Any] | None = None) -> None:
+        self._plan, self._game = plan, game or load_game(plan.game)
         self._players = [_Player(plan, each.name, load_agent(each.spec)) for each in plan.entrants]
         warm_up([self._game], [player.agent for player in self._players])
         self._opening = lru_cache(maxsize=1)(self._make_opening)
@@ -39,7 +41,8 @@ class Referee:
         for player in self._players:
             player.agent.close()
 
-    def play(self, number: int) -> GameRecord:
+    def play(self, number: int, must_stop: Callable[[], bool] = lambda: False) -> GameRecord:
+        """Once `must_stop`, the game is cut off as if by the move limit."""
         game, fixture = self._game, self._plan.fixture(number)
         players = [self._players[entrant] for entrant in fixture.seats]
         position, opening = self._opening(fixture.round)
@@ -47,7 +50,7 @@ class Referee:
         # Every game of a round has the same luck, and no agent's seed tells it.
         luck, first_seed = None, derive_seed(self._plan.seed, "agents", number) >> 24
         forfeit = self._prepare(players)
-        while not (forfeit or position.is_over or len(moves) >= game.move_limit):
+        while not (forfeit or position.is_over or len(moves) >= game.move_limit or must_stop()):
             seat = position.seat
             if seat == CHANCE:
                 luck = luck or random.Random(derive_seed(self._plan.seed, "luck", fixture.round))

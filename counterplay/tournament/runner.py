@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterplay.cores import usable_cores
+from counterplay.folders import require_unused
 from counterplay.games import Game, load_game
 from counterplay.specs import require_between
 from counterplay.tournament import folder as storage
@@ -48,7 +49,7 @@ def run_tournament(
         if resume and storage.has_plan(folder):
             seed = storage.read_plan(folder).seed
         else:
-            storage.require_unused(folder)
+            require_unused(folder, storage.PLAN_FILE)
             seed = random.getrandbits(32)
         game = load_game(tournament.game)
         plan = tournament.plan(game, seed if tournament.seed is None else tournament.seed)

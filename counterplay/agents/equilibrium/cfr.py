@@ -12,6 +12,9 @@ from counterplay.games.game import OVER
 from counterplay.jit import Floats, compiled, kernel
 from counterplay.jit.pointers import lighten
 
+# The exploitability that counts as solved, as a share of the range of returns.
+TOLERANCE = 2e-6
+
 
 class _Work(NamedTuple):
     policy: Floats  # (choices,)
@@ -40,6 +43,12 @@ class Solver:
     def policy(self) -> Floats:
         """The average, which is what approaches an equilibrium."""
         return normalised(self.tree, self._work.total)
+
+    @property
+    def memory(self) -> dict[str, Floats]:
+        """The arrays themselves that, with `iterations`, decide all later iterations."""
+        work = self._work
+        return {"current": work.policy, "regrets": work.regrets, "total": work.total}
 
     def solve(self, tolerance: float, most_iterations: int = 20_000) -> Floats:
         """Iterates until the exploitability is at most `tolerance`."""

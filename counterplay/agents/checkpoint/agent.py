@@ -1,0 +1,59 @@
+"""What all agents that play from a checkpoint share, and which of them plays each kind."""
+
+import hashlib
+import json
+import pkgutil
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from counterplay.agents.agent import Agent, Budget, Decision, Watch
+from counterplay.agents.checkpoint.storage import Checkpoint, damaged, read_checkpoint, too_new
+from counterplay.errors import quote
+from counterplay.games import Game, Position
+
+# Fixed, so that a manifest cannot name code to import.
+_AGENTS = {
+    "linear": "learned.agent:LinearAgent",
+    "cfr": "equilibrium.trained:TrainedStrategyAgent",
+}
+
+
+class CheckpointAgent(Agent):
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint, self.spec = checkpoint, str(checkpoint.path)
+
+    def check_game(self, game: Game[Any]) -> None:
+        self.checkpoint.check_game(game)
+
+    def decide(
+        self,
+        position: Position,
+        budget: Budget | None = None,
+        seed: int = 0,
+        *,
+        candidate_count: int = 0,
+        watch: Watch | None = None,
+    ) -> Decision:
+        # Compiled code checks no bounds, so another game's position must not reach it.
+        self.checkpoint.check_game(position.game)
+        return super().decide(position, budget, seed, candidate_count=candidate_count, watch=watch)
+
+    @cached_property
+    def revision(self) -> str:
+        manifest = self.checkpoint.manifest
+        contents = json.dumps([manifest.architecture, manifest.weights_sha256], sort_keys=True)
+        return hashlib.sha256(contents.encode()).hexdigest()[:12]
+
+
+def load_checkpoint_agent(path: str | Path) -> CheckpointAgent:
+    checkpoint = read_checkpoint(path)
+    try:
+        if (kind := str(checkpoint.architecture["kind"])) not in _AGENTS:
+            raise too_new(checkpoint.path, f"an architecture of the kind {quote(kind)}")
+        agent: CheckpointAgent = pkgutil.resolve_name(f"counterplay.agents.{_AGENTS[kind]}")(
+            checkpoint
+        )
+    except KeyError as error:
+        raise damaged(checkpoint.path, f"it lacks {error}") from None
+    return agent

@@ -1,0 +1,126 @@
+"""Reads and writes checkpoints. Replacing the manifest is the one step that commits a save."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from safetensors import SafetensorError
+
+from counterplay.agents.checkpoint.manifest import (
+    FORMAT_VERSION,
+    MANIFEST_FILE,
+    WEIGHTS_FILES,
+    Manifest,
+    Training,
+)
+from counterplay.errors import InvalidInputError, NotFoundError, UnsupportedError
+from counterplay.folders import replace_file
+from counterplay.games import Game
+
+
+class Checkpoint:
+    def __init__(self, path: Path, manifest: Manifest, tensors: dict[str, NDArray[Any]]) -> None:
+        self.path, self.manifest, self.tensors = path, manifest, tensors
+        self.algorithm, self.config = manifest.algorithm, manifest.config
+        self.architecture = manifest.architecture
+        self._matched: WeakSet[Game[Any]] = WeakSet()
+
+    def check_game(self, game: Game[Any]) -> None:
+        """Raises UnsupportedError unless this is the game that it learned."""
+        if game not in self._matched:
+            if objection := self.manifest.game.objection(game):
+                raise UnsupportedError(objection[0], f"the checkpoint {self.path} {objection[1]}")
+            self._matched.add(game)
+
+
+def damaged(folder: Path, cause: str) -> InvalidInputError:
+    return InvalidInputError("DAMAGED_CHECKPOINT", f"the checkpoint {folder} is damaged: {cause}")
+
+
+def too_new(folder: Path, what: str) -> InvalidInputError:
+    return InvalidInputError(
+        "NEWER_CHECKPOINT", f"the checkpoint {folder} has {what}, which needs a newer Counterplay"
+    )
+
+
+def absolute_path(path: str | Path) -> Path:
+    # Unlike `Path`'s methods, these raise nothing for an unknown user or a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+def write_checkpoint(
+    folder: Path,
+    training: Training,
+    architecture: dict[str, Any],
+    tensors: Mapping[str, NDArray[Any]],
+    steps: int,
+    seconds: float,
+) -> None:
+    weights = safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in tensors.items()})
+    manifest = Manifest(
+        **{name: getattr(training, name) for name in Training.model_fields},
+        format=FORMAT_VERSION,
+        architecture=architecture,
+        steps=steps,
+        seconds=seconds,
+        weights_sha256=hashlib.sha256(weights).hexdigest(),
+    )
+    replace_file(folder / manifest.weights_file, weights, draft_name="weights")
+    replace_file(folder / MANIFEST_FILE, f"{manifest.model_dump_json(indent=2)}\n".encode())
+    for old in folder.glob(WEIGHTS_FILES):
+        if old.name != manifest.weights_file:
+            old.unlink()
+
+
+def read_checkpoint(path: str | Path) -> Checkpoint:
+    """`path` is the run's folder, or the manifest in it."""
+    folder = absolute_path(path)
+    if folder.name == MANIFEST_FILE or folder.match(WEIGHTS_FILES):
+        folder = folder.parent
+    manifest = _read_manifest(folder)
+    while True:
+        try:
+            return Checkpoint(folder, manifest, _read_weights(folder, manifest))
+        except OSError as error:
+            # A save may have replaced both files since the manifest was read.
+            stale, manifest = manifest, _read_manifest(folder)
+            if manifest == stale:
+                raise damaged(folder, f"{manifest.weights_file}: {error.strerror}") from None
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        stored = json.loads((folder / MANIFEST_FILE).read_bytes())
+        match stored:
+            case {"format": int(version)} if version > FORMAT_VERSION:
+                raise too_new(folder, f"format {version}")
+        return Manifest.model_validate(stored)
+    except OSError as error:
+        cause = f"{MANIFEST_FILE}: {error.strerror}"
+        if isinstance(error, FileNotFoundError) and not folder.exists():
+            cause = "the folder does not exist"
+        raise NotFoundError("NO_CHECKPOINT", f"no checkpoint at {folder}: {cause}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ": ".join(map(str, (MANIFEST_FILE, *first["loc"])))
+        raise damaged(folder, f"{place}: {first['msg']}") from None
+    except ValueError as error:
+        raise damaged(folder, f"{MANIFEST_FILE} is not JSON: {error}") from None
+
+
+def _read_weights(folder: Path, manifest: Manifest) -> dict[str, NDArray[Any]]:
+    weights = (folder / manifest.weights_file).read_bytes()
+    if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
+        raise damaged(folder, f"{manifest.weights_file} does not match its digest")
+    try:
+        return safetensors.numpy.load(weights)
+    except SafetensorError as error:
+        raise damaged(folder, f"{manifest.weights_file}: {error}") from None

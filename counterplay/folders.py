@@ -1,0 +1,54 @@
+"""The folder of a run: new, held by one process, and with files that change all at once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from counterplay.errors import InvalidInputError
+
+_LOCK_FILE = ".lock"
+_UNSAVED = ".{}.new"
+
+
+def bad_folder(message: str) -> InvalidInputError:
+    return InvalidInputError("BAD_FOLDER", message)
+
+
+def require_unused(folder: Path, marker: str, *leftovers: str) -> None:
+    """`marker` is the file that makes it a run. A kill before that may leave `leftovers`."""
+    patterns = (_LOCK_FILE, _UNSAVED.format("*"), *leftovers)
+    if folder.exists() and (
+        not folder.is_dir() or any(not any(map(path.match, patterns)) for path in folder.iterdir())
+    ):
+        advice = "resume it, or choose another" if (folder / marker).exists() else "choose another"
+        raise InvalidInputError("FOLDER_EXISTS", f"{folder} already exists; {advice}")
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other runs out of it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
+    except Timeout:
+        raise bad_folder(f"another run is writing to {folder}") from None
+    except OSError as error:
+        raise bad_folder(f"cannot write to {folder}: {error.strerror}") from None
+    with lock:
+        yield
+
+
+def replace_file(path: Path, content: bytes, draft_name: str = "") -> None:
+    """A reader, or a kill at any moment, finds the old file or the new one, whole."""
+    draft = path.with_name(_UNSAVED.format(draft_name or path.name))
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise bad_folder(f"cannot write to {path.parent}: {error.strerror}") from None

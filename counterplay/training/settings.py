@@ -1,0 +1,167 @@
+"""Gathers a run's settings from defaults, a TOML file and the caller, and checks them."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from counterplay.agents import NAMED_AGENTS
+from counterplay.agents.checkpoint.storage import absolute_path
+from counterplay.errors import quote, suggest
+from counterplay.games import Game
+from counterplay.specs import bad_option, parse_duration
+from counterplay.training.algorithms import learner_class
+from counterplay.training.learner import Config
+from counterplay.user_files import bad_file, read_file
+
+_Model = TypeVar("_Model", bound=Config)
+_BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+# A Python file may be followed by options, or by a name in it.
+_PATH_AND_REST = re.compile(r"(.*?\.py(?=:)|.*)(.*)", re.DOTALL)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _in_seconds(value: Any) -> Any:
+    return parse_duration(value) if isinstance(value, str) else value
+
+
+class RunConfig(Config):
+    """The settings that every algorithm has."""
+
+    PATH_FIELDS = ("eval_opponents",)
+
+    eval_games: int = Field(
+        100, ge=0, le=1_000_000, description="Games against each opponent; 0 turns evaluation off."
+    )
+    eval_opponents: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
+        (),
+        max_length=16,
+        description="Agents to evaluate against. If empty: random, and heuristic if it can play.",
+    )
+    eval_every: Annotated[float, BeforeValidator(_in_seconds)] = Field(
+        0, ge=0, description="Seconds between evaluations, at least; 0 grows from 1 to 60."
+    )
+    record_every: int = Field(
+        0, ge=0, description="Steps between rows of metrics; 0 gives 90 to each power of ten."
+    )
+
+
+class Settings(NamedTuple):
+    learner: Config
+    run: RunConfig
+
+    def values(self) -> dict[str, Any]:
+        return self.learner.model_dump(mode="json") | self.run.model_dump(mode="json")
+
+
+def fields_of(algorithm: str) -> dict[str, FieldInfo]:
+    return learner_class(algorithm).config_class.model_fields | RunConfig.model_fields
+
+
+def bounds_of(field: FieldInfo) -> str:
+    """Such as "above 0 and at most 1", or "" for a field without bounds."""
+    return " and ".join(
+        f"{words} {getattr(rule, key):,}"
+        for key, words in _BOUNDS.items()
+        for rule in field.metadata
+        if getattr(rule, key, None) is not None
+    )
+
+
+def parse_assignments(texts: Iterable[str]) -> dict[str, Any]:
+    """Reads each `KEY=VALUE`, with the value as TOML, or else as text."""
+    given: dict[str, Any] = {}
+    for text in texts:
+        key, equals, written = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise bad_option(f"the setting {quote(text)} must be written KEY=VALUE")
+        try:
+            value = tomllib.loads(f"value = {written}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = written
+        # To TOML, a folder named 2027-01-02 is a date.
+        given[key] = value if isinstance(value, str | int | float | list | dict) else written
+    return given
+
+
+def gather(
+    algorithm: str, file: str | Path | None, overrides: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """What the user has given, under known keys and with paths made absolute."""
+    given: dict[str, Any] = {}
+    if file:
+        path = absolute_path(file)
+        given = _standardise(algorithm, _read_toml(path), path.parent, f"{path}: ")
+    return given | _standardise(algorithm, overrides or {}, Path(), "")
+
+
+def with_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> Settings:
+    own = {key: value for key, value in given.items() if key not in RunConfig.model_fields}
+    return validate(algorithm, {**learner_class(algorithm).defaults(game, algorithm, own), **given})
+
+
+def validate(algorithm: str, values: Mapping[str, Any]) -> Settings:
+    own = dict(values)
+    shared = {key: own.pop(key) for key in RunConfig.model_fields if key in own}
+    learner = _build(algorithm, learner_class(algorithm).config_class, own)
+    return Settings(learner, _build(algorithm, RunConfig, shared))
+
+
+def _build(algorithm: str, model: type[_Model], values: dict[str, Any]) -> _Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+    cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    if not first["loc"]:
+        raise bad_option(f"{algorithm}: {cause}")
+    key = str(first["loc"][0])
+    if key not in values:
+        raise bad_option(f"{algorithm}: the setting {key} must be given")
+    if key in model.model_fields and (bounds := bounds_of(model.model_fields[key])):
+        is_out_of_bounds = first["type"].startswith(("greater_than", "less_than"))
+        cause = f"it must be {bounds}" if is_out_of_bounds else f"{cause} ({bounds})"
+    raise bad_option(f"{algorithm}: {key} cannot be {values[key]!r:.60}: {cause}")
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_file(path).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise bad_file(path, "TOML must be saved as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise bad_file(path, f"not valid TOML: {error}") from None
+
+
+def _standardise(
+    algorithm: str, values: Mapping[str, Any], base: Path, source: str
+) -> dict[str, Any]:
+    known = fields_of(algorithm)
+    paths = (*learner_class(algorithm).config_class.PATH_FIELDS, *RunConfig.PATH_FIELDS)
+    given = {}
+    for written, value in values.items():
+        if (key := written.lower().replace("-", "_")) not in known:
+            raise bad_option(
+                f"{source}{algorithm} has no setting {quote(written)}; {suggest(key, known)}"
+            )
+        given[key] = _anchored(value, base) if key in paths else value
+    return given
+
+
+def _anchored(value: Any, base: Path) -> Any:
+    """With each existing path made absolute. As in `load_agent`, an agent's name is no path."""
+    if isinstance(value, list | tuple):
+        return [_anchored(item, base) for item in value]
+    if not isinstance(value, str | Path) or value in ("", "cfr", *NAMED_AGENTS):
+        return value
+    name, rest = _PATH_AND_REST.findall(str(value))[0]
+    path = absolute_path(name if name.startswith("~") else base / name)
+    return f"{path}{rest}" if os.path.exists(path) else str(value)  # noqa: PTH110 (never raises)

@@ -1,0 +1,128 @@
+"""Checks what a user asked for, and starts or resumes the run."""
+
+import math
+import random
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from counterplay.agents.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from counterplay.agents.checkpoint.identity import GameIdentity
+from counterplay.agents.checkpoint.manifest import MANIFEST_FILE, WEIGHTS_FILES, Limits, Training
+from counterplay.agents.checkpoint.storage import absolute_path
+from counterplay.folders import bad_folder, claimed, require_unused
+from counterplay.games import Game, load_game
+from counterplay.specs import bad_option, require_between
+from counterplay.training.algorithms import learner_class
+from counterplay.training.evaluation import Evaluation, choose_opponents
+from counterplay.training.journal import Journal
+from counterplay.training.learner import Learned
+from counterplay.training.result import Interrupted, Progress, Result
+from counterplay.training.run import Run
+from counterplay.training.settings import Settings, gather, validate, with_defaults
+from counterplay.training.signals import stop_requests
+
+_USUAL_SECONDS = 60.0
+_LARGEST_COUNT = 2**63 - 1
+
+
+def train(
+    game: str,
+    algorithm: str,
+    out: str | Path,
+    *,
+    seconds: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Trains until `seconds` or `steps` in all. `settings` override the TOML file `config`.
+
+    Raises `Interrupted` after Ctrl-C and `DivergedRunError` if the weights run away. Each
+    carries the result so far.
+    """
+    folder, learner_type = absolute_path(out), learner_class(algorithm)
+    limits, given = _limits(seconds, steps), gather(algorithm, config, settings)
+    require_between("train", "the seed", seed or 0, 0, _LARGEST_COUNT)
+    with ExitStack() as stack:
+        rules, stored = load_game(game), None
+        if resume and (folder / MANIFEST_FILE).exists():
+            stack.enter_context(claimed(folder))
+            stored = read_checkpoint(folder)
+            chosen = _continued_settings(stored, rules, algorithm, given, seed)
+            seed, limits = stored.manifest.seed, limits or stored.manifest.limits
+        else:
+            require_unused(folder, MANIFEST_FILE, WEIGHTS_FILES)
+            chosen = with_defaults(rules, algorithm, given)
+        training = Training(
+            game=GameIdentity.of(rules),
+            algorithm=algorithm,
+            config=chosen.learner.model_dump(mode="json"),
+            run=chosen.run.model_dump(mode="json"),
+            seed=random.getrandbits(32) if seed is None else seed,
+            limits=limits or Limits(seconds=_USUAL_SECONDS if learner_type.runs_on else None),
+        )
+        games = chosen.run.eval_games
+        opponents = choose_opponents(rules, chosen.run) if games else []
+        learner = learner_type(rules, algorithm, chosen.learner, training.seed)
+        if stored:
+            learner.steps = stored.manifest.steps
+            learner.restore(Learned(stored.architecture, stored.tensors))
+        else:
+            stack.enter_context(claimed(folder))
+            require_unused(folder, MANIFEST_FILE, WEIGHTS_FILES)
+        spent, is_resumed = stored.manifest.seconds if stored else 0.0, bool(stored)
+        del stored  # its tensors may be large
+        stop_request = stack.enter_context(stop_requests())
+        # Before the first step, so that there is always a good checkpoint, with these limits.
+        write_checkpoint(folder, training, *learner.save(), learner.steps, spent)
+        journal = stack.enter_context(Journal(folder, learner.steps))
+        stack.callback(_draw, folder, f"{algorithm} on {rules.name}", learner.step_name)
+        run = Run(folder, training, chosen.run, learner, spent, journal, stop_request, on_progress)
+        if is_resumed and run.limit_reached():
+            return run.result("already_done")
+        result = run.complete(
+            Evaluation(rules, folder, opponents, games, training.seed) if games else None
+        )
+    if result.stop == "interrupted":
+        raise Interrupted(result)
+    return result
+
+
+def _draw(folder: Path, title: str, step_name: str) -> None:
+    from counterplay.training.curve import draw_curves  # Matplotlib is slow to import
+
+    draw_curves(folder, title, step_name)
+
+
+def _limits(seconds: float | None, steps: int | None) -> Limits | None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise bad_option(f"train: the time must be above zero and finite, not {seconds:g}s")
+    if steps is not None:
+        require_between("train", "steps", steps, 1, _LARGEST_COUNT)
+    return Limits(seconds=seconds, steps=steps) if seconds or steps else None
+
+
+def _continued_settings(
+    stored: Checkpoint, game: Game[Any], algorithm: str, given: dict[str, Any], seed: int | None
+) -> Settings:
+    """The stored settings. Whatever is given again must agree with them."""
+    manifest = stored.manifest
+
+    def require_same(name: str, was: Any, now: Any) -> None:
+        if was != now:
+            raise bad_folder(
+                f"cannot resume {stored.path}: its {name} was {was!r:.200}, not {now!r:.200}"
+            )
+
+    stored.check_game(game)
+    require_same("algorithm", manifest.algorithm, algorithm)
+    require_same("seed", manifest.seed, manifest.seed if seed is None else seed)
+    kept = validate(algorithm, manifest.config | manifest.run)
+    for name, now in validate(algorithm, kept.values() | given).values().items():
+        require_same(name, kept.values()[name], now)
+    return kept
