@@ -24,7 +24,7 @@ from counterplay.jit import Floats, Ints
 from counterplay.jit.compile import cached
 from counterplay.jit.pointers import address_of, call_c_address
 
-# A question is one word: four bits for the operation, four for the slot, and then the number.
+# A question is one word: five bits for the operation, 27 for the slot, and then the number.
 Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 # What a callback returns when it has an exception to pass on. ctypes would swallow it.
 _FAILED = -(2**40)
@@ -40,7 +40,7 @@ class InterruptedSearchError(Exception):
 
 
 def _entry(link: Link, op: int, slot: int, number: int) -> int:
-    answer: int = call_c_address(link.config[0], (number << 8 | slot << 4 | op,))
+    answer: int = call_c_address(link.config[0], (number << 32 | slot << 5 | op,))
     if answer == _FAILED:
         raise CallbackError
     return answer
@@ -90,9 +90,9 @@ class Callbacks:
                 question = yield answer
                 if self._has_root and must_stop():
                     raise InterruptedSearchError
-                op, slot, number = question & 15, question >> 4 & 15, question >> 8
+                op, slot, number = question & 31, question >> 5 & 2**27 - 1, question >> 32
                 if op == APPLY:  # by far the commonest
-                    game.apply(states[slot], number)
+                    self._apply(slot, number)
                     answer = checked_seat(game, states[slot])
                 else:
                     answer = self._answer(op, slot, number)
@@ -101,6 +101,9 @@ class Callbacks:
         except BaseException as error:
             self.failure = error
         yield _FAILED
+
+    def _apply(self, slot: int, move: int) -> None:
+        self._game.apply(self._states[slot], move)
 
     def _answer(self, op: int, slot: int, number: int) -> int:
         game, state = self._game, self._states[slot]

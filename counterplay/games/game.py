@@ -60,6 +60,8 @@ class Game(ABC, Generic[State]):
     search_refusal: str = ""
     # A match or an episode is cut off after this many moves. The rules know nothing of it.
     move_limit: int = 10_000
+    # Change it when the rules change, and older checkpoints are refused.
+    rules_version: str = "1"
     notation_help: str = "Moves are their action numbers."
 
     @abstractmethod

@@ -18,18 +18,26 @@ from counterplay.seeds import derive_seed
 
 @contextmanager
 def linked(
-    position: Position, slots: int, seed: int, track_played: bool, must_stop: Callable[[], object]
+    position: Position,
+    slots: int,
+    seed: int,
+    track_played: bool,
+    must_stop: Callable[[], object],
+    *,
+    width: int = 0,
+    callbacks: Callable[..., Callbacks] | None = None,
 ) -> Iterator[Link]:
     """A link whose slot 0 holds the position's state.
 
     Plain Python rules can be slow, so they raise InterruptedSearchError once `must_stop` is true.
+    `width` makes room for longer answers. With `callbacks`, even compiled rules go through Python.
     """
     game, seed = position.game, derive_seed(seed)
-    moves = np.empty(game.most_moves, np.int64)
-    numbers = np.empty(max(game.most_moves, game.seat_count))
+    moves = np.empty(max(game.most_moves, width), np.int64)
+    numbers = np.empty(max(game.most_moves, game.seat_count, width))
     played = np.empty(game.most_moves if track_played else 0, np.int64)
     rng = np.array([seed], np.int64)
-    if isinstance(game, CompiledGame):
+    if isinstance(game, CompiledGame) and not callbacks:
         size = len(position.state)
         states = np.empty(slots * size, np.int64)
         states[:size] = position.state
@@ -37,13 +45,15 @@ def linked(
         return
     sight = position.sight if isinstance(position, View) else None
     buffers = (moves, numbers, played)
-    callbacks = Callbacks(game, [position.state] * slots, buffers, seed, must_stop, sight)
-    pointer = callbacks.pointer()
+    answers = (callbacks or Callbacks)(
+        game, [position.state] * slots, buffers, seed, must_stop, sight
+    )
+    pointer = answers.pointer()
     config = np.array([ctypes.c_int64.from_buffer(pointer).value], np.int64)
     # The cause is raised afterwards, where the unwinding does not clutter its traceback.
     with suppress(CallbackError):
         yield Link(entry_address(), config, moves[:0], 0, moves, numbers, played, rng)
-    if isinstance(callbacks.failure, InvalidInputError):
-        raise refused_own_move(game) from callbacks.failure
-    if callbacks.failure is not None:
-        raise callbacks.failure
+    if isinstance(answers.failure, InvalidInputError):
+        raise refused_own_move(game) from answers.failure
+    if answers.failure is not None:
+        raise answers.failure

@@ -17,6 +17,7 @@ from counterplay.games.board import unreadable_move
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.duel import RESULT, TURN
 from counterplay.games.game import bad_snapshot, normalise
+from counterplay.games.ratings import WINS
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled, inlined
 from counterplay.jit.bits import highest_index, lowest_index, scramble, without_lowest
@@ -27,6 +28,7 @@ MINE, THEIRS = 2, 3  # from the side of the seat to move
 PITS, SEEDS = 6, 48
 STORE = 8 * PITS  # the store's first bit
 ALL_PITS = (1 << STORE) - 1
+_LONGEST_ENDING = 1000  # plies; a majority in the store wins, however long the rest takes
 _ONE_EACH = ALL_PITS // 255
 _NAMES = {1 + pit: f"{'abcdef'[pit]}2" for pit in range(PITS)}
 _NAMES |= {8 + pit: f"{'fedcba'[pit]}1" for pit in range(PITS)}
@@ -149,6 +151,9 @@ def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
     for index in range(len(moves)):
         pit = moves[index] - 1 - 7 * state[TURN]
         gain, again = _yield(state, 8 * pit)
+        if gain + (state[MINE] >> STORE) > SEEDS // 2:
+            ratings[index] = WINS - _LONGEST_ENDING
+            continue
         ratings[index] = 0.15 * gain + again * (0.5 + 0.05 * pit)
 
 

@@ -19,6 +19,7 @@ _CLASSES = {
     "mancala": "mancala:Mancala",
     "2048": "twenty_forty_eight:TwentyFortyEight",
     "gridworld": "gridworld.game:GridWorld",
+    "bandit": "bandit:Bandit",
     "kuhn_poker": "kuhn_poker:KuhnPoker",
     "leduc_poker": "leduc_poker:LeducPoker",
     "hearts": "hearts.game:Hearts",

@@ -171,7 +171,6 @@ class TwentyFortyEight(CompiledGame):
     outcome_count = 32
     return_range = None
     running_rewards = True
-    observation_shape = (16, 4, 4)
     rules = Rules(
         to_move,
         legal_moves,
@@ -188,6 +187,7 @@ class TwentyFortyEight(CompiledGame):
         if max_tile not in [2**power for power in range(3, 16)]:
             raise bad_option("2048: max_tile must be a power of two from 8 to 32768")
         self.max_tile = max_tile
+        self.observation_shape = (max_tile.bit_length(), 4, 4)
         self.move_limit = 20 * max_tile  # more than any game can last
         self.config = np.append(_row_tables(), max_tile.bit_length() - 1)
 

@@ -145,6 +145,18 @@ def copy_over(typing: Any, target: Any, source: Any) -> Any:
     return types.none(target, source), generate
 
 
+@intrinsic
+def clear(typing: Any, span: Any) -> Any:
+    """Zeroes a span of eight-byte numbers."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        data, size = cgutils.unpack_tuple(builder, args[0], 2)
+        cgutils.memset(builder, data, builder.mul(size, size.type(8)), 0)
+        return context.get_dummy_value()
+
+    return types.none(span), generate
+
+
 class Reference(types.Type):
     """The address of a named tuple, whose fields read as usual."""
 

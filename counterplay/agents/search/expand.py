@@ -78,13 +78,13 @@ def _inform(search: Search, node: int, seek_endings: bool) -> None:
         return
     for index in range(record.count):
         edge, rating = node + 1 + index, search.ratings[index]
-        if abs(rating) > -USELESS:
+        if seek_endings and value_after(search, edges[edge].move, False):
+            prove_edge(search, node, edge, 1)
+        elif abs(rating) > -USELESS:
             best, worst = search.traits.best, search.traits.worst
             search.values[record.seat] = best if rating > 0 else worst
             search.values[1 - record.seat] = worst if rating > 0 else best
             prove_edge(search, node, edge, int(WINS - rating if rating > 0 else rating - LOSES))
-        elif seek_endings and value_after(search, edges[edge].move, False):
-            prove_edge(search, node, edge, 1)
     if record.unproved < record.count and not record.proof:
         widen_past_proofs(search, node)
 

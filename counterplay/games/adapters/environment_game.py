@@ -75,6 +75,7 @@ class EnvironmentGame(AdaptedGame[EnvironmentState]):
         self.action_count = max(seat.actions.count for seat in seats)
         shapes = {seat.observations.shape for seat in seats}
         self.observation_shape = min(shapes) if len(shapes) == 1 else (max(map(math.prod, shapes)),)
+        self.observation_bounds = seats[0].observations.bounds if len(shapes) == 1 else None
         self.hidden_information = facts.secret != ""
         self.seeded = facts.random_start or facts.random_steps is not False
         self.public_moves = facts.public_moves

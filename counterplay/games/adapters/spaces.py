@@ -73,6 +73,12 @@ class Observations:
         # Pictures stay as bytes, a quarter of the size.
         self.dtype = np.uint8 if is_box and space.dtype == np.uint8 else np.float32
 
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The least and the greatest of each entry, as rows."""
+        flat: Any = spaces.flatten_space(self._space)
+        return np.stack([flat.low, flat.high], axis=1).astype(float)
+
     def unmasked(self, observation: Any) -> Any:
         if len(self._keys) == 1:
             return observation[self._keys[0]]

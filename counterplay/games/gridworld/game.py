@@ -1,5 +1,6 @@
 """The options, notation and snapshots of `gridworld`."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -103,6 +104,8 @@ class GridWorld(CompiledGame):
         self.observation_shape = (5, *kinds.shape)
         self.move_limit = max(1000, 4 * kinds.size)
         self._kinds = np.pad(kinds, 1, constant_values=WALL)
+        drawn = hashlib.sha256(repr(kinds.shape).encode() + kinds.astype(np.uint8).tobytes())
+        self.rules_version = f"1-{drawn.hexdigest()[:12]}"
         self._keys = np.flatnonzero(self._kinds == KEY)
         self.config = self._configure(terms, rows or map)
 

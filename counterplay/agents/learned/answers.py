@@ -1,0 +1,69 @@
+"""Python's side of a model's questions: for plain Python games, and for users' own functions."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from counterplay.agents.learned.knowledge import Knowledge
+from counterplay.agents.learned.model import FEATURES, IS_TRUNCATED, SUBGOALS
+from counterplay.games.adapters import was_truncated
+from counterplay.games.callbacks import Callbacks
+from counterplay.games.checked import RulesError, checked_numbers
+from counterplay.games.compiled_game import CompiledGame
+from counterplay.games.link import ESTIMATE, KEY, OBSERVE
+from counterplay.seeds import derive_seed
+
+
+class Answers(Callbacks):
+    def __init__(self, *arguments: Any, knowledge: Knowledge, feature_count: int) -> None:
+        super().__init__(*arguments)
+        self._knowledge, self._feature_count = knowledge, feature_count
+
+    def _answer(self, op: int, slot: int, number: int) -> int:
+        game, state, knowledge = self._game, self._states[slot], self._knowledge
+        if op == OBSERVE:
+            seen = game.observe(state, number).ravel()
+            self._numbers[: len(seen)] = seen
+        elif op == KEY and knowledge.abstract:
+            return lasting_key(knowledge.abstract(game, state, number))
+        elif op == KEY:
+            return (
+                game.key(state) if isinstance(game, CompiledGame) else lasting_key(game.key(state))
+            )
+        elif op == FEATURES and knowledge.features:
+            move, seat = divmod(number, game.seat_count)
+            given = knowledge.features(game, state, seat, move - 1 if move else None)
+            amounts = np.array(checked_numbers(game, "features", given, self._feature_count), float)
+            (active,) = amounts.nonzero()
+            self._moves[: len(active)], self._numbers[: len(active)] = active, amounts[active]
+            return len(active)
+        elif op == ESTIMATE and knowledge.estimate:
+            values = knowledge.estimate(game, state)
+            self._write(checked_numbers(game, "estimate", values, game.seat_count))
+        elif op == SUBGOALS and knowledge.subgoals:
+            return int(knowledge.subgoals(game, state))
+        elif op == IS_TRUNCATED:
+            return was_truncated(game, state)
+        else:
+            return super()._answer(op, slot, number)
+        return 0
+
+
+def lasting_key(key: Hashable) -> int:
+    """Unlike `hash`, the same in every process, as a stored table needs."""
+    return derive_seed(_spell(key))
+
+
+def _spell(key: Any) -> str:
+    if isinstance(key, tuple | list):
+        return f"({','.join(map(_spell, key))})"
+    if isinstance(key, frozenset | set):
+        return f"{{{','.join(sorted(map(_spell, key)))}}}"
+    if isinstance(key, np.ndarray | np.generic):
+        return _spell(key.tolist())
+    if type(key).__repr__ is object.__repr__:
+        raise RulesError(
+            f"a table's key must be made of numbers, text and tuples, not {key!r}", "key"
+        )
+    return repr(key)

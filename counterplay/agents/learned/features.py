@@ -1,0 +1,208 @@
+"""Turns a state into features, and values each move."""
+
+from counterplay.agents.learned.model import (
+    ACTION,
+    AFTER_STATE,
+    FEATURES,
+    ONE_HOT,
+    OWN,
+    SPARE,
+    STATE,
+    TABLE,
+    TILES,
+    Choices,
+    Model,
+)
+from counterplay.agents.learned.table import NO_ROW, find_row
+from counterplay.games.game import CHANCE, OVER
+from counterplay.games.link import (
+    APPLY,
+    COPY,
+    ESTIMATE,
+    KEY,
+    LEGAL_MOVES,
+    OBSERVE,
+    RETURNS,
+    Link,
+    ask,
+)
+from counterplay.jit import Floats, Ints, compiled, inlined
+from counterplay.jit.bits import scramble, shift_down
+from counterplay.jit.pointers import clear, either
+
+UNTURNED = -1
+_FINEST = 2.0**24  # observations closer than its inverse are the same
+
+
+@compiled
+def _observe(model: Model, link: Link, slot: int, seat: int) -> Floats:
+    seen = link.numbers[: model.layout.seen_size]
+    clear(seen)
+    ask(link, OBSERVE, slot, seat)
+    return seen
+
+
+@compiled
+def hash_entry(key: int, index: int, value: float) -> int:
+    return key ^ scramble(scramble(index + 1) ^ int(value * _FINEST)) if value else key
+
+
+@compiled
+def state_key(model: Model, link: Link, slot: int, seat: int) -> tuple[int, int]:
+    """The least key among the state's images, and which symmetry gives it."""
+    size = model.layout.seen_size
+    if not size:
+        return scramble(ask(link, KEY, slot, seat)) ^ seat, UNTURNED
+    seen, least, turn = _observe(model, link, slot, seat), seat, UNTURNED
+    for index in range(size):
+        least = hash_entry(least, index, seen[index])
+    for symmetry in range(len(model.cell_maps) // size):
+        key = seat
+        for index in range(size):
+            key = hash_entry(key, index, seen[model.cell_maps[symmetry * size + index]])
+        if key < least:
+            least, turn = key, symmetry
+    return least, turn
+
+
+@compiled
+def _one_hot(seen: Floats, indices: Ints, amounts: Floats) -> int:
+    """Each entry of the observation that is not zero, and a constant."""
+    indices[0], amounts[0], count = len(seen), 1.0, 1
+    for index in range(len(seen)):
+        if seen[index]:
+            indices[count], amounts[count] = index, seen[index]
+            count += 1
+    return count
+
+
+@compiled
+def _tiles(model: Model, seen: Floats, indices: Ints, amounts: Floats) -> int:
+    """One tile in each of several grids, shifted by odd steps so that no two shift alike."""
+    tilings, tiles = model.layout.tilings, model.layout.tiles
+    for tiling in range(tilings):
+        tile = tiling
+        for index in range(len(seen)):
+            place = min(max((seen[index] - model.low[index]) * model.scale[index], 0.0), tiles)
+            shift = tiling * (2 * index + 1) % tilings / tilings
+            tile = tile * (tiles + 1) + int(place + shift)
+            if tile >= model.layout.rows:  # too many tiles to give each its own row
+                tile = shift_down(scramble(tile), 1) % model.layout.rows
+        indices[tiling], amounts[tiling] = tile, 1.0
+    return tilings
+
+
+@compiled
+def _tuples(model: Model, seen: Floats, codes: Ints, indices: Ints, amounts: Floats) -> int:
+    """A cell's code is the first plane that marks it. A tuple's codes together pick its row."""
+    planes, tuples = model.layout.planes, model.tuples
+    cells = len(seen) // planes
+    for cell in range(cells):
+        code = planes
+        for plane in range(planes - 1, -1, -1):
+            code = either(seen[plane * cells + cell] != 0, plane, code)
+        codes[cell] = code
+    at = count = 0
+    while at < len(tuples):
+        row = 0
+        for place in range(at + 2, at + 2 + tuples[at + 1]):
+            row = row * (planes + 1) + codes[tuples[place]]
+        indices[count], amounts[count] = tuples[at] + row, 1.0
+        at, count = at + 2 + tuples[at + 1], count + 1
+    return count
+
+
+@inlined
+def _list_features(
+    model: Model, choices: Choices, link: Link, which: int, slot: int, seat: int, move: int
+) -> int:
+    """Fills list `which`, and returns the symmetry by which moves must be turned."""
+    layout, turn = model.layout, UNTURNED
+    indices, amounts = (
+        choices.indices[which * layout.room :],
+        choices.amounts[which * layout.room :],
+    )
+    if layout.representation == TABLE:
+        key, turn = state_key(model, link, slot, seat)
+        indices[0], amounts[0] = find_row(model.table, key), 1.0
+        count = int(indices[0] != NO_ROW)
+    elif layout.representation == OWN:
+        count = ask(link, FEATURES, slot, (move + 1) * layout.seats + seat)
+        for index in range(count):
+            indices[index], amounts[index] = link.moves[index], link.numbers[index]
+    else:
+        seen = _observe(model, link, slot, seat)
+        if layout.representation == ONE_HOT:
+            count = _one_hot(seen, indices, amounts)
+        elif layout.representation == TILES:
+            count = _tiles(model, seen, indices, amounts)
+        else:
+            count = _tuples(model, seen, choices.cells, indices, amounts)
+    for index in range(count):
+        indices[index] *= layout.columns
+    choices.counts[which] = count
+    return turn
+
+
+@compiled
+def _look_ahead(model: Model, link: Link, seat: int, move: int) -> tuple[float, bool]:
+    """Makes the move in SPARE. Gives what is known of its value, and whether the game goes on."""
+    ask(link, RETURNS, STATE, 0)
+    known = -link.numbers[seat]
+    ask(link, COPY, SPARE, STATE)
+    after = ask(link, APPLY, SPARE, move)
+    ask(link, RETURNS, SPARE, 0)
+    known += link.numbers[seat]
+    if model.layout.from_heuristic and after != OVER:
+        ask(link, ESTIMATE, SPARE, 0)
+        known += link.numbers[seat] * (1.0 if after == CHANCE else model.layout.discount)
+    return known, after != OVER
+
+
+@compiled
+def _list_choices(model: Model, choices: Choices, link: Link) -> int:
+    """The legal moves, and the macros that begin with one."""
+    count = legal = ask(link, LEGAL_MOVES, STATE, 0)
+    for index in range(legal):
+        choices.moves[index] = choices.actions[index] = link.moves[index]
+    for macro in range(len(model.macro_starts) - 1):
+        first = model.macro_moves[model.macro_starts[macro]]
+        for index in range(legal):
+            if choices.moves[index] == first:
+                choices.moves[count], choices.actions[count] = first, model.layout.actions + macro
+                count += 1
+                break
+    return count
+
+
+@compiled
+def value_choices(model: Model, choices: Choices, link: Link, seat: int) -> int:
+    """Fills `choices` for STATE, and returns how many there are."""
+    layout, count, turn = model.layout, _list_choices(model, choices, link), UNTURNED
+    is_after = layout.values == AFTER_STATE
+    shares = not is_after and not (layout.representation == OWN and layout.values == ACTION)
+    for index in range(count):
+        move, constant, goes_on = choices.moves[index], layout.initial, True
+        if is_after or layout.from_heuristic:
+            known, goes_on = _look_ahead(model, link, seat, move)
+            constant = known + (constant if goes_on else 0.0)
+        which = 0 if shares else index
+        if is_after and not goes_on:
+            choices.counts[which] = 0
+        elif not shares or not index:
+            named = -1 if is_after or shares else move
+            turn = _list_features(
+                model, choices, link, which, SPARE if is_after else STATE, seat, named
+            )
+        column = choices.actions[index] if layout.columns > 1 else 0
+        if turn != UNTURNED and layout.columns > 1:
+            column = model.move_maps[turn * layout.actions + move]
+        choices.lists[index], choices.columns[index], choices.constants[index] = (
+            which,
+            column,
+            constant,
+        )
+        for place in range(which * layout.room, which * layout.room + choices.counts[which]):
+            constant += model.weights[choices.indices[place] + column] * choices.amounts[place]
+        choices.values[index] = constant
+    return count

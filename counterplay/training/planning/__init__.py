@@ -1,0 +1,1 @@
+"""Exact values for games small enough to enumerate."""

@@ -1,0 +1,1 @@
+"""Learning from play. A method is a choice of target, exploration rule and representation."""

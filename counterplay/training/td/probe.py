@@ -1,0 +1,57 @@
+"""What a few random games tell about a game, from which good defaults follow."""
+
+import random
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from counterplay.games import CHANCE, OVER, Game, Position
+from counterplay.games.adapters import varied_setup
+from counterplay.games.checked import checked_moves, checked_returns, checked_seat
+from counterplay.jit import Floats
+
+_STEPS, _LONGEST_GAME = 4000, 400
+# Observations can be large, and a few say enough about their range.
+_OBSERVED_ENTRIES = 5_000_000
+
+
+class Probe(NamedTuple):
+    is_small: bool  # states come round again, so a table can learn
+    is_random: bool
+    is_duel: bool  # two seats that see all, with opposite returns
+    is_continuous: bool
+    bounds: Floats  # (entries, 2): the least and greatest that each was seen to be
+
+
+@lru_cache(maxsize=4)
+def probe(game: Game[Any]) -> Probe:
+    rng, known, seen = random.Random(0), set(), []
+    steps, is_random, is_zero_sum = 0, bool(varied_setup(game, 0)), True
+    by_key = game.offers("key") and not game.hidden_information
+    while steps < _STEPS:
+        state = Position.parse(game, setup=varied_setup(game, steps)).state
+        steps += 1
+        for _ in range(min(_LONGEST_GAME, game.move_limit)):
+            if (seat := checked_seat(game, state)) == OVER:
+                break
+            if seat == CHANCE:
+                is_random = True
+                game.apply(state, game.draw_outcome(state, rng))
+                continue
+            has_room = not seen or len(seen) * seen[0].size < _OBSERVED_ENTRIES
+            if game.offers("observe") and has_room:
+                seen.append(game.observe(state, seat).ravel())
+            if by_key or seen:
+                known.add(game.key(state) if by_key else seen[-1].tobytes() if has_room else steps)
+            game.apply(state, rng.choice(checked_moves(game, state)))
+            steps += 1
+        is_zero_sum &= abs(sum(checked_returns(game, state))) < 1e-9
+    observations = np.array(seen or [[]], float)
+    return Probe(
+        is_small=len(known) < 0.6 * steps,
+        is_random=is_random,
+        is_duel=game.seat_count == 2 and is_zero_sum and not game.hidden_information,
+        is_continuous=bool((observations % 1).any()),
+        bounds=np.stack([observations.min(axis=0), observations.max(axis=0)], axis=1),
+    )
