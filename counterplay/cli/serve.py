@@ -84,6 +84,7 @@ def serve(
     Prints "listening on HOST:PORT" at once, and "ready" when it is warm.
     """
     from counterplay.agents import load_agent
+    from counterplay.agents.checkpoint.agent import games_learned
     from counterplay.games import load_game
     from counterplay.server.catalog import Catalog
     from counterplay.server.grpc_server import GrpcServer
@@ -93,9 +94,8 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("counterplay").setLevel(logging.INFO)
-    catalog = Catalog(
-        {spec: load_game(spec) for spec in games},
-        {name: load_agent(spec) for name, spec in agents.items()},
-    )
+    hosted = {name: load_agent(spec) for name, spec in agents.items()}
+    added = {spec: load_game(spec) for spec in games}
+    catalog = Catalog(added | games_learned(hosted.values(), added.values()), hosted)
     given = {key: value for key, value in limits.items() if value is not None}
     serve_until_signalled(GrpcServer(Service(catalog, Limits(**given)), host, port), click.echo)

@@ -53,7 +53,7 @@ def _draw_panel(axes: Axes, lines: dict[str, _Points]) -> None:
         if values.min() > 0 and values.max() > _WIDE_RANGE * values.min():
             axes.set_yscale("log")
     if any(lines):
-        axes.legend(frameon=False)
+        axes.legend()
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)

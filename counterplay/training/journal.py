@@ -9,8 +9,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from tensorboardX.proto.event_pb2 import Event
-from tensorboardX.record_writer import RecordWriter
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from counterplay.folders import bad_folder, replace_file
 
@@ -78,7 +78,7 @@ class Journal(ExitStack):
         (folder / BOARD_FOLDER).mkdir()
         events = folder / BOARD_FOLDER / f"events.out.tfevents.{int(time.time())}.counterplay"
         with ExitStack() as opened:
-            board = self._board = opened.enter_context(closing(RecordWriter(str(events))))
+            board = self._board = opened.enter_context(closing(RecordWriter(events.open("wb"))))
             board.write(Event(file_version="brain.Event:2").SerializeToString())
             self.metrics, self.evaluations = (
                 opened.enter_context(closing(Series(folder / name, steps, board, group)))

@@ -1,5 +1,6 @@
 """The loop of a run: learn for a moment, then record, save and evaluate as each falls due."""
 
+import logging
 import math
 import threading
 import time
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counterplay.agents.checkpoint import write_checkpoint
-from counterplay.agents.checkpoint.manifest import Training
+from counterplay.agents.checkpoint.manifest import Limits, Training
 from counterplay.training.evaluation import Evaluation
 from counterplay.training.journal import Journal
 from counterplay.training.learner import DivergedError, Learner
@@ -21,6 +22,15 @@ _EVALUATION_SHARE = 0.08
 # However short the run, its last evaluation may take this long.
 _LAST_EVALUATION_SECONDS = 2.0
 _REPORTING_SECONDS = 0.25
+_log = logging.getLogger(__name__)
+
+
+def limit_reached(learner: Learner, seconds: float, limits: Limits) -> Stop | None:
+    if learner.is_finished:
+        return "finished"
+    if limits.steps is not None and learner.steps >= limits.steps:
+        return "steps"
+    return "time" if limits.seconds is not None and seconds >= limits.seconds else None
 
 
 @dataclass
@@ -41,18 +51,13 @@ class Run:
         self._evaluating = Chore(_EVALUATION_SHARE, self.config.eval_every)
         self._saved = self._progress()
 
-    def limit_reached(self) -> Stop | None:
-        limits = self.training.limits
-        if self.learner.is_finished:
-            return "finished"
-        if limits.steps is not None and self.learner.steps >= limits.steps:
-            return "steps"
-        return "time" if limits.seconds is not None and self.seconds >= limits.seconds else None
-
     def result(self, stop: Stop) -> Result:
         return Result(**vars(self._saved), path=self.folder, seed=self.training.seed, stop=stop)
 
-    def complete(self, evaluation: Evaluation | None) -> Result:
+    def complete(self, evaluation: Evaluation | None, save_cost: float) -> Result:
+        """`save_cost` is the seconds that the first save took."""
+        self._saving.schedule(self.seconds, save_cost)
+        self._evaluating.schedule(self.seconds, 2 * save_cost)  # it saves, and then loads
         self._began = time.monotonic() - self.seconds
         try:
             stop = self._learn(evaluation)
@@ -67,15 +72,15 @@ class Run:
             failure.result = self.result("diverged")
             raise failure from None
         if evaluation and not self.stop_request.is_set():
-            self._evaluate(evaluation, max(_LAST_EVALUATION_SECONDS, self.seconds / 10))
+            allowance = max(_LAST_EVALUATION_SECONDS, self.seconds / 10)
+            if not self._evaluate(evaluation, allowance) and not self.stop_request.is_set():
+                _log.warning("The last evaluation finished no round in its %.0f s.", allowance)
         return self.result("interrupted" if self.stop_request.is_set() else stop)
 
     def _learn(self, evaluation: Evaluation | None) -> Stop:
         learner, last_step = self.learner, self.training.limits.steps or math.inf
         row_due, size, report_due = next_row(learner.steps, self.config.record_every), 1, 0.0
-        self._saving.schedule(self.seconds, 0)
-        self._evaluating.schedule(self.seconds, 0)
-        while not (stop := self.limit_reached()):
+        while not (stop := limit_reached(learner, self.seconds, self.training.limits)):
             if self.stop_request.is_set():
                 return "interrupted"
             if evaluation and self.seconds >= self._evaluating.due:
@@ -115,18 +120,18 @@ class Run:
     def _pause_to_evaluate(self, evaluation: Evaluation) -> None:
         began = self.seconds
         self._save()
-        is_whole = self._evaluate(evaluation, self._evaluating.allowance)
+        is_whole = self._evaluate(evaluation, self._evaluating.allowance) == evaluation.games
         cost = self._tick() - began
         # One that was cut short waits twice as long, to earn twice the time.
         self._evaluating.schedule(self.seconds, cost * (1.2 if is_whole else 2))
 
-    def _evaluate(self, evaluation: Evaluation, seconds: float) -> bool:
-        """Plays the checkpoint just saved, and says whether there was time for every game."""
+    def _evaluate(self, evaluation: Evaluation, seconds: float) -> float:
+        """Plays the checkpoint just saved, and says how many games each opponent had time for."""
         found = evaluation.play(seconds, self.stop_request.is_set)
         if found:
             self.journal.evaluations.add(self.learner.steps, self.seconds, found)
             self._saved = self._progress()
-        return found.get("games") == evaluation.games
+        return found.get("games", 0)
 
     def _progress(self) -> Progress:
         steps, limits = int(self.learner.steps), self.training.limits

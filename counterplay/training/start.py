@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -19,7 +20,7 @@ from counterplay.training.evaluation import Evaluation, choose_opponents
 from counterplay.training.journal import Journal
 from counterplay.training.learner import Learned
 from counterplay.training.result import Interrupted, Progress, Result
-from counterplay.training.run import Run
+from counterplay.training.run import Run, limit_reached
 from counterplay.training.settings import Settings, gather, validate, with_defaults
 from counterplay.training.signals import stop_requests
 
@@ -75,19 +76,21 @@ def train(
         else:
             stack.enter_context(claimed(folder))
             require_unused(folder, MANIFEST_FILE, WEIGHTS_FILES)
-        spent, is_resumed = stored.manifest.seconds if stored else 0.0, bool(stored)
+        spent = stored.manifest.seconds if stored else 0.0
+        is_done = bool(stored and limit_reached(learner, spent, training.limits))
         del stored  # its tensors may be large
-        stop_request = stack.enter_context(stop_requests())
-        # Before the first step, so that there is always a good checkpoint, with these limits.
-        write_checkpoint(folder, training, *learner.save(), learner.steps, spent)
+        stop_request, began = stack.enter_context(stop_requests()), time.monotonic()
+        if not is_done:
+            # Before the first step, so that there is always a good checkpoint, with these limits.
+            write_checkpoint(folder, training, *learner.save(), learner.steps, spent)
+        save_cost = time.monotonic() - began
         journal = stack.enter_context(Journal(folder, learner.steps))
         stack.callback(_draw, folder, f"{algorithm} on {rules.name}", learner.step_name)
         run = Run(folder, training, chosen.run, learner, spent, journal, stop_request, on_progress)
-        if is_resumed and run.limit_reached():
+        if is_done:
             return run.result("already_done")
-        result = run.complete(
-            Evaluation(rules, folder, opponents, games, training.seed) if games else None
-        )
+        evaluation = Evaluation(rules, folder, opponents, games, training.seed) if games else None
+        result = run.complete(evaluation, save_cost)
     if result.stop == "interrupted":
         raise Interrupted(result)
     return result

@@ -3,14 +3,15 @@
 import hashlib
 import json
 import pkgutil
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from counterplay.agents.agent import Agent, Budget, Decision, Watch
 from counterplay.agents.checkpoint.storage import Checkpoint, damaged, read_checkpoint, too_new
-from counterplay.errors import quote
-from counterplay.games import Game, Position
+from counterplay.errors import CounterplayError, quote
+from counterplay.games import BUILT_IN_GAMES, Game, Position, load_game
 
 # Fixed, so that a manifest cannot name code to import.
 _AGENTS = {
@@ -57,3 +58,21 @@ def load_checkpoint_agent(path: str | Path) -> CheckpointAgent:
     except KeyError as error:
         raise damaged(checkpoint.path, f"it lacks {error}") from None
     return agent
+
+
+def games_learned(agents: Iterable[Agent], known: Collection[Game[Any]]) -> dict[str, Game[Any]]:
+    """By spec, the games that a server needs for these agents, beyond `known` and the usual."""
+    games: dict[str, Game[Any]] = {}
+    for agent in agents:
+        if isinstance(agent, CheckpointAgent) and not any(map(agent.can_play, known)):
+            spec = agent.checkpoint.manifest.game.spec
+            try:
+                game = games.get(spec) or load_game(spec)
+            except CounterplayError as error:
+                raise type(error)(
+                    error.reason,
+                    f"the game of the checkpoint {agent.spec}: {error}; name it with --game",
+                ) from None
+            agent.check_game(game)
+            games[spec] = game
+    return {spec: game for spec, game in games.items() if spec not in BUILT_IN_GAMES}

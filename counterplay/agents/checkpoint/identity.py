@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from counterplay.games import Game
+from counterplay.specs import split_options
 from counterplay.user_files import split_file_spec
 
 # Stands for a file's path, which may change. The rules version covers what is in the file.
@@ -70,8 +71,9 @@ def _is_from_file(game: Game[Any]) -> bool:
 
 def _options(game: Game[Any]) -> dict[str, Any]:
     text = split_file_spec(game.spec)[1] if _is_from_file(game) else game.spec[len(game.name) + 1 :]
-    given = game.parse_options(text) if text else {}
-    if file := game.file_named_by(given):
+    typed = game.parse_options(text) if text else {}
+    given = {key: typed.get(key, value) for key, value in split_options(game.name, text).items()}
+    if file := game.file_named_by(typed):
         given = {key: _SOME_FILE if value == file else value for key, value in given.items()}
     return _plain({**game.option_defaults(), **given})
 
