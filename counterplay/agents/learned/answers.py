@@ -11,7 +11,7 @@ from counterplay.games.adapters import was_truncated
 from counterplay.games.callbacks import Callbacks
 from counterplay.games.checked import RulesError, checked_numbers
 from counterplay.games.compiled_game import CompiledGame
-from counterplay.games.link import ESTIMATE, KEY, OBSERVE
+from counterplay.games.link import ESTIMATE, KEY, LEGAL_MOVES, OBSERVE
 from counterplay.seeds import derive_seed
 
 
@@ -43,6 +43,9 @@ class Answers(Callbacks):
             self._write(checked_numbers(game, "estimate", values, game.seat_count))
         elif op == SUBGOALS and knowledge.subgoals:
             return int(knowledge.subgoals(game, state))
+        elif op == LEGAL_MOVES and was_truncated(game, state) and not game.legal_moves(state):
+            self._moves[: game.action_count] = range(game.action_count)  # no mask came with the end
+            return game.action_count
         elif op == IS_TRUNCATED:
             return was_truncated(game, state)
         else:
@@ -62,7 +65,7 @@ def _spell(key: Any) -> str:
         return f"{{{','.join(sorted(map(_spell, key)))}}}"
     if isinstance(key, np.ndarray | np.generic):
         return _spell(key.tolist())
-    if type(key).__repr__ is object.__repr__:
+    if repr(key) == object.__repr__(key):
         raise RulesError(
             f"a table's key must be made of numbers, text and tuples, not {key!r}", "key"
         )

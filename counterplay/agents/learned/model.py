@@ -1,4 +1,4 @@
-"""The value of a move is a constant plus a sparse dot product. A table is the case of one feature."""
+"""A move's value is a constant plus a sparse dot product. A table is the case of one feature."""
 
 from typing import NamedTuple
 

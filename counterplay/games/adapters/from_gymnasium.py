@@ -31,10 +31,12 @@ class GymnasiumEpisode(Episode):
         actions = self.seats[0].actions
         self._seen, reward, terminated, truncated, info = self.env.step(actions.action(move))
         returns = (self.turn.returns[0] + float(reward),)
-        if terminated or truncated:
-            self.turn = Turn(OVER, (), returns, truncated=not terminated)
+        if terminated:
+            self.turn = Turn(OVER, (), returns)
         else:
-            self.turn = Turn(0, actions.legal(self._seen, info), returns)
+            # A learner values the moves that a time limit kept it from making.
+            moves = actions.legal(self._seen, info)
+            self.turn = Turn(OVER if truncated else 0, moves, returns, bool(truncated))
 
     def observation(self, seat: int) -> Any:
         return self._seen

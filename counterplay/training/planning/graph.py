@@ -64,7 +64,8 @@ def enumerate_graph(game: Game[Any], design: Design, most_states: int) -> Graph:
     if nodes == _NOT_ZERO_SUM:
         raise refusal(game, "one seat's gain is not the other's loss")
     ends = (nodes, nodes, nodes + 1, *[graph.first_edge[nodes]] * 4)
-    return Graph._make(part[:end] for part, end in zip(graph, ends, strict=True))
+    parts: tuple[Any, ...] = graph
+    return Graph._make(part[:end] for part, end in zip(parts, ends, strict=True))
 
 
 @compiled

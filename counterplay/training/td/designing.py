@@ -72,7 +72,7 @@ def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
         f"shaping, cutoff and initial_from_heuristic need an estimate, which {game.name} lacks; "
         "give one in a knowledge file": estimates
         and not (knowledge.estimate or game.offers("estimate")),
-        f"after-states and initial_from_heuristic try moves on a copy of {game.name}, but {peeks}": (
+        f"after-states and initial_from_heuristic try moves out on {game.name}, but {peeks}": (
             looks_ahead and peeks
         ),
         "shaping does not go with after-states or initial_from_heuristic": config.shaping

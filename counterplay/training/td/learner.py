@@ -129,7 +129,7 @@ class PlayLearner(Learner):
         model = self._model
         with model_link(self._start, model, self._knowledge, self._answers) as link:
             parts = (link._replace(rng=self._rng), model, make_choices(model), self._method)
-            buffers = (self._visits, *self._buffers, self._log, self._tally)
+            buffers: tuple[Any, ...] = (self._visits, *self._buffers, self._log, self._tally)
             learn(Run(*parts, self._exploration, *buffers), min(steps, 2**62))
         if self._tally["diverged"][0]:
             raise DivergedError("DIVERGED", DIVERGENCE)

@@ -26,7 +26,8 @@ class Probe(NamedTuple):
 
 @lru_cache(maxsize=4)
 def probe(game: Game[Any]) -> Probe:
-    rng, known, seen = random.Random(0), set(), []
+    rng, known = random.Random(0), set()
+    seen: list[Any] = []
     steps, is_random, is_zero_sum = 0, bool(varied_setup(game, 0)), True
     by_key = game.offers("key") and not game.hidden_information
     while steps < _STEPS:

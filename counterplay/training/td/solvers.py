@@ -36,8 +36,8 @@ class Experience:
             weights, rng = np.zeros(len(self.used)), np.random.default_rng(seed)
             for _ in range(config.iterations):
                 _descend(self._log, weights, rng.permutation(len(steps)), config.step_size)
-        largest = 1 + abs(steps["reward"]).max() + abs(self._log.constants).max()
-        if not abs(self._features @ weights).max() < _RUNAWAY * largest:
+        largest = 1 + np.abs(steps["reward"]).max() + np.abs(self._log.constants).max()
+        if not np.abs(self._features @ weights).max() < _RUNAWAY * largest:
             raise DivergedError("DIVERGED", DIVERGENCE)
         return weights
 
