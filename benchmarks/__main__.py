@@ -11,6 +11,7 @@ from benchmarks import (
     speed,
     strength,
     tournaments,
+    training,
 )
 
 SECTIONS = {
@@ -29,6 +30,8 @@ SECTIONS = {
     "hearts": lambda *_: cards.hearts_against_openspiel(),
     "tracking": lambda *_: cards.hearts_tracking(),
     "cfr": lambda *_: cards.cfr_race(),
+    "tabular": lambda *_: training.tabular_race(),
+    "n-tuples": lambda *_: training.n_tuples_2048(),
 }
 
 
