@@ -37,7 +37,7 @@ class GameIdentity(BaseModel):
             name=game.name,
             from_file=_is_from_file(game),
             options=_options(game),
-            rules_version=_rules_version(game),
+            rules_version=str(game.rules_version),
             observation=ObservationFormat.of(game),
         )
 
@@ -49,7 +49,7 @@ class GameIdentity(BaseModel):
             _plain(dict(game.option_defaults())) | self.options != _options(game)
         ):
             return "WRONG_GAME", f"{trained}, not {game.spec}"
-        if self.rules_version != (version := _rules_version(game)):
+        if self.rules_version != (version := str(game.rules_version)):
             return "WRONG_RULES", (
                 f"{trained} with other rules or another map: the rules version was "
                 f"{self.rules_version}, and is now {version}"
@@ -59,10 +59,6 @@ class GameIdentity(BaseModel):
                 f"{trained} when it had {self.observation}; it now has {observation}"
             )
         return None
-
-
-def _rules_version(game: Game[Any]) -> str:
-    return str(getattr(game, "rules_version", "1"))
 
 
 def _is_from_file(game: Game[Any]) -> bool:

@@ -95,6 +95,7 @@ class GridWorld(CompiledGame):
         else:
             kinds, terms = read_map_file(map), Terms()
             self._source = {"map": str(Path(map).expanduser().resolve())}
+        self._options = {k: v for k, v in self._options.items() if v != getattr(terms, k)}
         terms = terms._replace(**self._options)
         require_between(self.name, "slip", terms.slip, 0, 0.99)
         require_between(self.name, "discount", terms.discount, 0.01, 1)

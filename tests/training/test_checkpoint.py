@@ -1,0 +1,167 @@
+"""Checkpoints: whole after any kill, refused when wrong, and found by any spelling."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from counterplay.agents import load_agent
+from counterplay.agents.checkpoint import read_checkpoint, storage, write_checkpoint
+from counterplay.agents.checkpoint.agent import games_learned
+from counterplay.errors import CounterplayError, InvalidInputError, NotFoundError, UnsupportedError
+from counterplay.games import Position, load_game
+from tests.games.own_files import write_game
+
+FIXTURES = Path(__file__).parent / "fixtures"
+# Saves other weights, and is killed just before its Nth change to the folder.
+KILLED_SAVE = """
+import os, signal, sys
+from counterplay.agents.checkpoint import read_checkpoint, write_checkpoint
+
+old, left = read_checkpoint(sys.argv[1]), [int(sys.argv[2])]
+
+def count(event, arguments):
+    if event in ("open", "os.rename", "os.remove") and sys.argv[1] in str(arguments[0]):
+        left[0] -= 1
+        if not left[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(count)
+write_checkpoint(old.path, old.manifest, {}, {"weights": old.tensors["weights"] * 0 - 1}, 99, 0)
+"""
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "checkpoint.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def weights_of(folder):
+    (path,) = folder.glob("*.safetensors")
+    return path
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("*/")), ids=lambda folder: folder.name)
+def test_a_stored_checkpoint_plays_its_recorded_move(folder):
+    recorded = json.loads((folder / "move.json").read_text())
+    game = load_game(recorded["game"])
+    position = Position.parse(game, recorded["moves"], recorded.get("setup", ""))
+    move = load_agent(str(folder)).decide(position).move
+    assert game.move_name(position.state, move) == recorded["move"]
+
+
+@pytest.mark.parametrize(("change", "is_new"), [(2, False), (3, False), (4, False), (5, True)])
+def test_a_kill_during_a_save_leaves_a_whole_checkpoint(walk, change, is_new):
+    folder = walk().path
+    before = read_checkpoint(folder).tensors["weights"][0]
+    killed = subprocess.run([sys.executable, "-c", KILLED_SAVE, folder, str(change)])
+    assert killed.returncode == -9
+    after = read_checkpoint(folder)
+    assert (after.manifest.steps, *after.tensors["weights"]) == (
+        (99, -1) if is_new else (10, before)
+    )
+    write_checkpoint(folder, after.manifest, {}, {"weights": np.ones(2)}, 100, 0)
+    assert weights_of(folder).name == read_checkpoint(folder).manifest.weights_file
+    assert not list(folder.glob("*.new"))
+
+
+def test_a_reader_overtaken_by_a_save_gets_the_new_checkpoint(walk, monkeypatch):
+    folder, read_weights = walk().path, storage._read_weights
+
+    def overtaken(folder, manifest):
+        monkeypatch.setattr(storage, "_read_weights", read_weights)
+        write_checkpoint(folder, manifest, {}, {"weights": np.arange(6).reshape(2, 3).T}, 99, 0)
+        return read_weights(folder, manifest)
+
+    monkeypatch.setattr(storage, "_read_weights", overtaken)
+    found = read_checkpoint(folder)
+    assert found.manifest.steps == 99
+    assert found.tensors["weights"].tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (lambda folder: weights_of(folder).write_bytes(b"x"), "does not match its digest"),
+        (lambda folder: weights_of(folder).unlink(), "safetensors: No such file"),
+        (lambda folder: (folder / "checkpoint.json").write_text("{"), "is not JSON"),
+        (lambda folder: (folder / "checkpoint.json").write_text("[]"), "is damaged"),
+        (lambda folder: edit_manifest(folder, steps="many"), "steps: Input should be"),
+        (lambda folder: edit_manifest(folder, weights_sha256="../x"), "weights_sha256"),
+        (lambda folder: edit_manifest(folder, format=2, game=0), "format 2, which needs a newer"),
+        (lambda folder: edit_manifest(folder, architecture={}), "lacks 'kind'"),
+        (lambda folder: edit_manifest(folder, architecture={"kind": "os:system"}), "newer"),
+    ],
+)
+def test_a_bad_checkpoint_is_refused_by_name(walk, harm, message):
+    folder = walk().path
+    harm(folder)
+    with pytest.raises(InvalidInputError, match=message) as caught:
+        load_agent(str(folder))
+    assert str(folder) in caught.value.message
+
+
+def test_every_spelling_of_a_path_gives_one_agent(walk, tmp_path, monkeypatch):
+    folder = walk(out=tmp_path / "My Run").path
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for text in ("My Run", "./My Run/", "~/My Run", "My Run/checkpoint.json", str(folder)):
+        assert load_agent(text).spec == str(folder)
+    with pytest.raises(NotFoundError, match=r"no checkpoint at .*runs/lost: .* does not exist"):
+        load_agent("runs/lost")
+    with pytest.raises(NotFoundError, match=r"checkpoint\.json: No such file"):
+        load_agent(".")
+
+
+def test_the_revision_follows_the_weights_and_not_the_path(walk, tmp_path):
+    folder = walk().path
+    revision = load_agent(str(folder)).revision
+    assert load_agent(str(shutil.copytree(folder, tmp_path / "copy"))).revision == revision
+    walk(steps=11, resume=True)
+    assert load_agent(str(folder)).revision != revision
+
+
+@pytest.mark.parametrize(
+    ("trained", "same", "other"),
+    [
+        ("hex:size=5", " HEX : size = 5", "hex"),
+        ("go:size=9,komi=7", "go:komi=7.0", "go:komi=6"),
+        ("hearts", "hearts:pass=left", "hearts:pass=right"),
+        ("gridworld", "gridworld:map=CLIFF,slip=0", "gridworld:map=cliff,slip=0.1"),
+        ("gym:CartPole-v1", "GYM: CartPole-v1", "gym:MountainCar-v0"),
+    ],
+)
+def test_only_an_equal_game_matches(walk, trained, same, other):
+    agent = load_agent(str(walk(trained).path))
+    assert agent.can_play(load_game(same))
+    with pytest.raises(UnsupportedError, match=f"{agent.spec} was trained on .*, not {other}"):
+        agent.check_game(load_game(other))
+    with pytest.raises(UnsupportedError):
+        agent.decide(Position.parse(load_game("tic_tac_toe")))
+
+
+def test_a_users_game_may_move_but_not_change_its_rules(walk, tmp_path):
+    agent = load_agent(str(walk(write_game(tmp_path / "here")).path))
+    assert [game.name for game in games_learned([agent], []).values()] == ["sticks"]
+    moved = load_game(str((tmp_path / "here").rename(tmp_path / "there") / "sticks.py"))
+    assert agent.can_play(moved)
+    assert games_learned([agent], [moved]) == {}
+    with pytest.raises(CounterplayError, match="name it with --game"):
+        games_learned([agent], [])
+    for edit, cause in (("rules_version = '2'", "is now 2"), ("action_count = 9", "actions=9")):
+        with pytest.raises(UnsupportedError, match=cause):
+            agent.check_game(load_game(write_game(tmp_path / "edited", edit)))
+
+
+def test_a_map_may_move_but_not_be_edited(walk, tmp_path):
+    (tmp_path / "map.txt").write_text("S..\n.#G\n")
+    agent = load_agent(str(walk(f"gridworld:map={tmp_path}/map.txt").path))
+    moved = (tmp_path / "map.txt").rename(tmp_path / "moved.txt")
+    assert agent.can_play(load_game(f"gridworld:map={moved}"))
+    moved.write_text("S#.\n..G\n")
+    with pytest.raises(UnsupportedError, match="another map"):
+        agent.check_game(load_game(f"gridworld:map={moved}"))
