@@ -16,7 +16,7 @@ from counterplay.training.journal import EVALUATIONS_FILE, METRICS_FILE, figures
 CURVE_FILE = "curve.png"
 _COLUMNS = 3
 _MOST_POINTS = 200
-# Positive figures that fall or rise by this factor get a logarithmic axis.
+# Positive figures that fall by this factor get a logarithmic axis. A rising total never does.
 _WIDE_RANGE = 300
 
 _Points = list[tuple[int, float]]
@@ -50,7 +50,7 @@ def _draw_panel(axes: Axes, lines: dict[str, _Points]) -> None:
     for label, points in lines.items():
         steps, values = _thinned(points)
         axes.plot(steps, values, marker="." if len(steps) < 40 else "", label=label[-40:])
-        if values.min() > 0 and values.max() > _WIDE_RANGE * values.min():
+        if values.min() > 0 and values.max() > _WIDE_RANGE * values[-1]:
             axes.set_yscale("log")
     if any(lines):
         axes.legend()

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -68,6 +68,8 @@ def fields_of(algorithm: str) -> dict[str, FieldInfo]:
 
 def bounds_of(field: FieldInfo) -> str:
     """Such as "above 0 and at most 1", or "" for a field without bounds."""
+    if get_origin(field.annotation) is Literal:
+        return f"one of {', '.join(map(str, get_args(field.annotation)))}"
     return " and ".join(
         f"{words} {getattr(rule, key):,}"
         for key, words in _BOUNDS.items()
@@ -127,7 +129,7 @@ def _build(algorithm: str, model: type[_Model], values: dict[str, Any]) -> _Mode
     if key not in values:
         raise bad_option(f"{algorithm}: the setting {key} must be given")
     if key in model.model_fields and (bounds := bounds_of(model.model_fields[key])):
-        is_out_of_bounds = first["type"].startswith(("greater_than", "less_than"))
+        is_out_of_bounds = first["type"].startswith(("greater_than", "less_than", "literal"))
         cause = f"it must be {bounds}" if is_out_of_bounds else f"{cause} ({bounds})"
     raise bad_option(f"{algorithm}: {key} cannot be {values[key]!r:.60}: {cause}")
 
