@@ -71,7 +71,6 @@ def train(
         opponents = choose_opponents(rules, chosen.run) if games else []
         learner = learner_type(rules, algorithm, chosen.learner, training.seed)
         if stored:
-            learner.steps = stored.manifest.steps
             learner.restore(Learned(stored.architecture, stored.tensors))
         else:
             stack.enter_context(claimed(folder))
