@@ -1,40 +1,42 @@
 """Plays the move that a table or a linear model values most."""
 
+import math
+import os
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from pydantic import ValidationError
+
 from counterplay.agents.agent import Budget, Candidate, Decision, StopReason, Watch
 from counterplay.agents.checkpoint import Checkpoint, CheckpointAgent
-from counterplay.agents.learned.design import Design, build_model, model_link, with_tensors
-from counterplay.agents.learned.features import value_choices
+from counterplay.agents.checkpoint.storage import damaged
+from counterplay.agents.learned.building import tensors_fit
+from counterplay.agents.learned.design import Design, misfit
 from counterplay.agents.learned.knowledge import Knowledge, digest_of, load_knowledge
-from counterplay.agents.learned.model import START, STATE, Choices, Model, make_choices
+from counterplay.agents.learned.values import MoveValues
+from counterplay.agents.warmup import first_choice
 from counterplay.errors import InvalidInputError
 from counterplay.games import Game, Position
-from counterplay.games.link import COPY, Link, ask
-from counterplay.jit import kernel
-from counterplay.jit.pointers import lighten
 from counterplay.seeds import derive_seed
 
 
 class LinearAgent(CheckpointAgent):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
-        self._design = Design.from_json(checkpoint.architecture)
-        self._knowledge = _trusted_knowledge(checkpoint.path, self._design)
-        self._models: WeakKeyDictionary[Game[Any], Model] = WeakKeyDictionary()
+        self.design = stored_design(checkpoint)
+        self._knowledge = _trusted_knowledge(checkpoint.path, self.design)
+        self._values: WeakKeyDictionary[Game[Any], MoveValues] = WeakKeyDictionary()
 
-    def _model(self, game: Game[Any]) -> Model:
-        if game not in self._models:
-            self.check_game(game)
+    def check_game(self, game: Game[Any]) -> None:
+        if game not in self._values:
+            require_fit(self.checkpoint, self.design, game)
             tensors = self.checkpoint.tensors
-            # A table with no room to spare never changes, so threads can share it.
-            model = build_model(game, self._design, len(tensors["keys"]))
-            if tensors["weights"].size != model.weights.size:
-                raise _refusal(self.checkpoint.path, "its weights do not fit its architecture")
-            self._models[game] = with_tensors(model, tensors)
-        return self._models[game]
+            self._values[game] = MoveValues(game, self.design, tensors, self._knowledge)
+
+    def prepare(self, game: Game[Any]) -> None:
+        if position := first_choice(game):
+            self.decide(position)
 
     def _decide(
         self,
@@ -44,30 +46,46 @@ class LinearAgent(CheckpointAgent):
         candidate_count: int,
         watch: Watch | None,
     ) -> Decision:
-        model = self._model(position.game)
-        choices = make_choices(model)
-        with model_link(position, model, self._knowledge) as link:
-            count = _value_position(model, choices, link, position.seat)
-        # A macro counts for its first move. Choosing afresh at each step can only do better.
-        pairs = zip(choices.moves[:count].tolist(), choices.values[:count].tolist(), strict=True)
-        values = dict(sorted(pairs, key=lambda pair: pair[1]))
-        ranked = sorted(values, key=values.__getitem__, reverse=True)
-        tied = [move for move in ranked if values[move] == values[ranked[0]]]
+        self.check_game(position.game)
+        values = self._values[position.game](position)
+        worst, best = self._value_range(position.game)
+        # A linear estimate can exceed the best return, and must not outrank a win in hand.
+        ranked = sorted(values, key=lambda move: (values[move] == best, values[move]), reverse=True)
+        tied = [move for move in ranked if values[move] == values[ranked[0]]] or ranked
         move = tied[derive_seed(seed, len(position.moves)) % len(tied)]
         ranked.sort(key=lambda other: other != move)
-        shown = values if self._design.in_game_units else {}
+        shown = {
+            each: min(max(values[each], worst), best)
+            for each in values
+            if self.design.in_game_units
+        }
         candidates = tuple(
             Candidate(each, (each in tied) / len(tied), shown.get(each))
             for each in ranked[:candidate_count]
         )
         return Decision(move, StopReason.NO_SEARCH, shown.get(move), 0, candidates)
 
+    def _value_range(self, game: Game[Any]) -> tuple[float, float]:
+        if game.return_range and not game.running_rewards and self.design.in_game_units:
+            worst, best = game.return_range
+            return min(worst, 0.0), max(best, 0.0)  # a discount draws values towards zero
+        return -math.inf, math.inf
 
-@kernel
-def _value_position(model: Model, choices: Choices, arrays: Link, seat: int) -> int:
-    link = lighten(arrays)
-    ask(link, COPY, STATE, START)
-    return value_choices(lighten(model), lighten(choices), link, seat)
+
+def stored_design(checkpoint: Checkpoint) -> Design:
+    try:
+        return Design.from_json(checkpoint.architecture)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise damaged(checkpoint.path, f"architecture: {first['loc'][0]}: {first['msg']}") from None
+
+
+def require_fit(checkpoint: Checkpoint, design: Design, game: Game[Any]) -> None:
+    checkpoint.check_game(game)
+    if cause := misfit(game, design):
+        raise damaged(checkpoint.path, f"architecture: {cause}")
+    if not tensors_fit(game, design, checkpoint.tensors):
+        raise damaged(checkpoint.path, "its weights do not fit its architecture")
 
 
 def _trusted_knowledge(folder: Path, design: Design) -> Knowledge:
@@ -75,12 +93,11 @@ def _trusted_knowledge(folder: Path, design: Design) -> Knowledge:
     if not design.knowledge:
         return Knowledge()
     path = Path(design.knowledge)
-    is_outside = path.is_absolute() and not path.resolve().is_relative_to(folder.resolve())
-    is_plain = path.suffix == ".py" and path == path.resolve() and path.is_file()
-    if not (is_outside and is_plain) or digest_of(design.knowledge) != design.knowledge_digest:
-        raise _refusal(folder, f"it needs the file that it was trained with, unchanged, at {path}")
-    return load_knowledge(design.knowledge)
-
-
-def _refusal(folder: Path, cause: str) -> InvalidInputError:
-    return InvalidInputError("BAD_CHECKPOINT", f"checkpoint {folder}: {cause}")
+    is_plain = path.suffix == ".py" and os.path.isfile(path) and path == path.resolve()  # noqa: PTH113
+    is_trusted = is_plain and not path.is_relative_to(folder.resolve())
+    if not is_trusted or digest_of(design.knowledge) != design.knowledge_digest:
+        raise InvalidInputError(
+            "NO_KNOWLEDGE",
+            f"the checkpoint {folder} needs its knowledge file, unchanged, at {path}",
+        )
+    return load_knowledge(design.knowledge).for_playing(design)

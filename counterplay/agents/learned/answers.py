@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from counterplay.agents.learned.knowledge import Knowledge
-from counterplay.agents.learned.model import FEATURES, IS_TRUNCATED, SUBGOALS
+from counterplay.agents.learned.model import FEATURES, IS_TRUNCATED, SUBGOALS, Layout
+from counterplay.games import Game
 from counterplay.games.adapters import was_truncated
 from counterplay.games.callbacks import Callbacks
 from counterplay.games.checked import RulesError, checked_numbers
@@ -16,14 +17,16 @@ from counterplay.seeds import derive_seed
 
 
 class Answers(Callbacks):
-    def __init__(self, *arguments: Any, knowledge: Knowledge, feature_count: int) -> None:
+    def __init__(self, *arguments: Any, knowledge: Knowledge, layout: Layout) -> None:
         super().__init__(*arguments)
-        self._knowledge, self._feature_count = knowledge, feature_count
+        self._knowledge, self._layout = knowledge, layout
 
     def _answer(self, op: int, slot: int, number: int) -> int:
         game, state, knowledge = self._game, self._states[slot], self._knowledge
         if op == OBSERVE:
-            seen = game.observe(state, number).ravel()
+            seen, size = np.ravel(game.observe(state, number)), self._layout.seen_size
+            if len(seen) != size or not np.isfinite(seen).all():
+                raise bad_observation(game, size)
             self._numbers[: len(seen)] = seen
         elif op == KEY and knowledge.abstract:
             return lasting_key(knowledge.abstract(game, state, number))
@@ -34,7 +37,7 @@ class Answers(Callbacks):
         elif op == FEATURES and knowledge.features:
             move, seat = divmod(number, game.seat_count)
             given = knowledge.features(game, state, seat, move - 1 if move else None)
-            amounts = np.array(checked_numbers(game, "features", given, self._feature_count), float)
+            amounts = np.array(checked_numbers(game, "features", given, self._layout.rows), float)
             (active,) = amounts.nonzero()
             self._moves[: len(active)], self._numbers[: len(active)] = active, amounts[active]
             return len(active)
@@ -42,7 +45,10 @@ class Answers(Callbacks):
             values = knowledge.estimate(game, state)
             self._write(checked_numbers(game, "estimate", values, game.seat_count))
         elif op == SUBGOALS and knowledge.subgoals:
-            return int(knowledge.subgoals(game, state))
+            reached = knowledge.subgoals(game, state)
+            if not isinstance(reached, int | np.integer | np.bool_) or not 0 <= reached < 2**31:
+                raise RulesError(f"subgoals must give a count, not {reached!r:.200}")
+            return int(reached)
         elif op == LEGAL_MOVES and was_truncated(game, state) and not game.legal_moves(state):
             self._moves[: game.action_count] = range(game.action_count)  # no mask came with the end
             return game.action_count
@@ -51,6 +57,10 @@ class Answers(Callbacks):
         else:
             return super()._answer(op, slot, number)
         return 0
+
+
+def bad_observation(game: Game[Any], size: int) -> RulesError:
+    return RulesError(f"{game.name}: observe must always give {size} finite numbers", "observe")
 
 
 def lasting_key(key: Hashable) -> int:

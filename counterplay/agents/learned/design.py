@@ -1,43 +1,37 @@
-"""A model's description, which a checkpoint stores, and the compiled model made from it."""
+"""A model's description, which a checkpoint stores. All that compiled code trusts is checked."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from pydantic import Field, FiniteFloat, TypeAdapter
 
-from counterplay.agents.learned.answers import Answers
-from counterplay.agents.learned.knowledge import Knowledge
-from counterplay.agents.learned.model import REPRESENTATIONS, SLOTS, VALUES, Layout, Model
-from counterplay.agents.learned.table import make_table
-from counterplay.games import Game, Position
-from counterplay.games.compiled_game import CompiledGame
-from counterplay.games.link import Link
-from counterplay.games.linking import linked
+from counterplay.agents.checkpoint.identity import ObservationFormat
+from counterplay.games import Game
 
-_MOST_TILES = 1 << 18
-_NO_KEYS = np.zeros(0, np.int64)
+Representation = Literal["table", "one-hot", "tiles", "n-tuples", "own"]
+Values = Literal["action", "after-state", "state"]
+MOST_TILINGS, MOST_TILES = 256, 1000
+_MOST_TILE_ROWS = 1 << 18
+_MOST_WEIGHTS = 1 << 28
+_Numbers = Annotated[list[int], Field(min_length=1)]
 
 
 class Design(NamedTuple):
-    """Plain values, which read back from JSON."""
-
-    representation: str = "table"
-    values: str = "action"
+    representation: Representation = "table"
+    values: Values = "action"
     by_key: bool = False  # a table goes by the game's key, or the user's, not by the observation
     symmetry: bool = False
-    initial: float = 0.0
+    initial: FiniteFloat = 0.0
     from_heuristic: bool = False
-    discount: float = 1.0
-    tilings: int = 0
-    tiles: int = 0
-    bounds: Any = ()  # [low, high] for each entry of the observation
-    tuples: Any = ()  # for each: its cells, and those of the images that share its weights
-    macros: Any = ()  # lists of moves
-    feature_count: int = 0  # of the user's function
+    discount: Annotated[float, Field(ge=0, le=1)] = 1.0
+    tilings: Annotated[int, Field(ge=0, le=MOST_TILINGS)] = 0
+    tiles: Annotated[int, Field(ge=0, le=MOST_TILES)] = 0
+    bounds: Sequence[list[FiniteFloat]] = ()  # [low, high] for each entry of the observation
+    # For each: its cells, and those of the images that share its weights.
+    tuples: Sequence[Annotated[list[_Numbers], Field(min_length=1)]] = ()
+    macros: Sequence[_Numbers] = ()
+    feature_count: Annotated[int, Field(ge=0)] = 0  # of the user's function
     in_game_units: bool = True  # false if shaping or sub-goals have shifted the values
     knowledge: str = ""  # the user's file, if playing needs it
     knowledge_digest: str = ""
@@ -47,92 +41,94 @@ class Design(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Design":
-        return cls(**{key: value for key, value in stored.items() if key in cls._fields})
+        """Raises pydantic's ValidationError."""
+        return TypeAdapter(cls).validate_python({k: stored[k] for k in cls._fields if k in stored})
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.values == "after-state" or self.from_heuristic
 
     def columns(self, game: Game[Any]) -> int:
         has_one = self.values != "action" or self.representation == "own"
         return 1 if has_one else game.action_count + len(self.macros)
 
+    def seen_shape(self, game: Game[Any]) -> tuple[int, ...]:
+        """Of the observation that it reads, or () if it reads none."""
+        return () if self.by_key or self.representation == "own" else observation_shape(game)
 
-def build_model(game: Game[Any], design: Design, table_rows: int) -> Model:
-    """A model that has learned nothing. Memory is taken only as it is used."""
-    kind, columns = design.representation, design.columns(game)
-    shape = () if design.by_key or kind == "own" else observation_shape(game)
-    seen_size, planes = math.prod(shape) if shape else 0, shape[0] if shape else 0
-    tuples: list[int] = []
-    if kind == "n-tuples":
-        rows, room = 0, sum(map(len, design.tuples))
-        for images in design.tuples:
-            tuples += [part for cells in images for part in (rows, len(cells), *cells)]
-            rows += (planes + 1) ** len(images[0])
-    elif kind == "tiles":
-        rows = min(design.tilings * (design.tiles + 1) ** seen_size, _MOST_TILES)
-        room = design.tilings
-    elif kind == "table":
-        rows, room = table_rows, 1
-    else:
-        rows = room = design.feature_count if kind == "own" else seen_size + 1
-    symmetries = game.symmetries() if design.symmetry and kind == "table" else ()
-    low, high = np.array(design.bounds, float).reshape(-1, 2).T.copy()
-    layout = Layout(
-        REPRESENTATIONS.index(kind),
-        VALUES.index(design.values),
-        int(game.seat_count),
-        int(game.action_count),
-        int(columns),
-        rows,
-        room,
-        seen_size,
-        planes,
-        design.tilings,
-        design.tiles,
-        float(design.initial),
-        design.from_heuristic,
-        float(design.discount),
-    )
-    return Model(
-        layout,
-        weights=np.zeros(rows * columns),
-        table=make_table(_NO_KEYS, rows if kind == "table" else 0),
-        cell_maps=np.array([each.cells for each in symmetries], np.int64).ravel(),
-        move_maps=np.array([each.moves for each in symmetries], np.int64).ravel(),
-        tuples=np.array(tuples, np.int64),
-        low=low,
-        scale=design.tiles / (high - low),
-        macro_moves=np.array([move for macro in design.macros for move in macro], np.int64),
-        macro_starts=np.cumsum([0, *map(len, design.macros)], dtype=np.int64),
-    )
+    def feature_rows(self, shape: tuple[int, ...]) -> int:
+        """How many features there are. A table's are not known beforehand."""
+        match self.representation:
+            case "n-tuples":
+                return sum(tuple_rows(shape, images[0]) for images in self.tuples)
+            case "tiles":
+                sides = min(math.prod(shape), _MOST_TILE_ROWS.bit_length())
+                return min(self.tilings * int((self.tiles + 1) ** sides), _MOST_TILE_ROWS)
+            case "one-hot":
+                return math.prod(shape) + 1
+        return self.feature_count
+
+
+def tuple_rows(shape: tuple[int, ...], cells: Sequence[int]) -> int:
+    """A cell is marked in one of the planes, or in none."""
+    return int((shape[0] + 1) ** len(cells))
 
 
 def observation_shape(game: Game[Any]) -> tuple[int, ...]:
-    return tuple(getattr(game, "observation_shape", None) or game.observe(game.start(), 0).shape)
+    shape = ObservationFormat.of(game).shape
+    if shape is None and game.offers("observe"):  # no seat ever has a choice
+        shape = game.observe(game.start(), 0).shape
+    return () if shape is None else shape or (1,)
 
 
-def model_tensors(model: Model) -> dict[str, NDArray[Any]]:
-    """The rows in use."""
-    keys, weights = model.table.keys, model.weights.reshape(-1, model.layout.columns)
-    used = int(model.table.used[0])
-    return {"keys": keys[:used], "weights": weights[:used] if len(keys) else weights}
+def misfit(game: Game[Any], design: Design) -> str:
+    """Why no model of this design can play the game, or ""."""
+    kind, shape = design.representation, design.seen_shape(game)
+    size = math.prod(shape) if shape else 0
+    if design.by_key and (kind != "table" or design.symmetry):
+        return "only a table without symmetry can go by a key"
+    if design.by_key and not (design.knowledge or game.offers("key")):
+        return f"{game.name} has no key"
+    if not size and not design.by_key and kind != "own":
+        return f"representation={kind} needs {game.name} to have observe"
+    if kind == "own" and not (design.feature_count and design.knowledge):
+        return "representation=own needs at least one feature from a knowledge file"
+    if design.looks_ahead and (game.search_refusal or game.hidden_information):
+        cause = game.search_refusal or "it has hidden cards"
+        return f"after-states and initial_from_heuristic try moves out on {game.name}, but {cause}"
+    if not all(0 <= move < game.action_count for macro in design.macros for move in macro):
+        return f"macros: each needs moves of {game.name}"
+    if design.macros and (design.values != "action" or design.symmetry or kind == "own"):
+        return "macros need values=action, no symmetry, and features other than own"
+    if design.symmetry and not _has_sound_symmetries(game, size):
+        return f"each symmetry of {game.name} must reorder its observation, and its moves"
+    spans = [pair[1] - pair[0] if len(pair) == 2 else 0 for pair in design.bounds]
+    if len(spans) != size * (kind == "tiles") or min(spans, default=1) <= 0:
+        return "tiles need a low and a higher bound for each entry of the observation"
+    if kind == "tiles" and not (design.tilings and design.tiles):
+        return "tiles need at least one grid of one tile"
+    if kind == "n-tuples" and (cause := tuples_misfit(shape, design.tuples)):
+        return cause
+    if design.feature_rows(shape) * design.columns(game) > _MOST_WEIGHTS:
+        return f"representation={kind} would need more than {_MOST_WEIGHTS:,} weights"
+    return ""
 
 
-def with_tensors(model: Model, tensors: Mapping[str, NDArray[Any]]) -> Model:
-    weights = tensors["weights"].ravel()
-    model.weights[: len(weights)] = weights
-    return model._replace(table=make_table(tensors["keys"], len(model.table.keys)))
+def tuples_misfit(shape: tuple[int, ...], tuples: Sequence[Sequence[Sequence[int]]]) -> str:
+    if len(shape) != 3:
+        return f"n-tuples need an observation of planes, rows and columns, not {shape}"
+    cells = shape[1] * shape[2]
+    is_sound = all(
+        0 < len(image) == len(images[0]) and 0 <= min(image) <= max(image) < cells
+        for images in tuples
+        for image in images
+    )
+    return "" if tuples and is_sound else f"tuples: each needs cells from 0 to {cells - 1}"
 
 
-@contextmanager
-def model_link(
-    position: Position,
-    model: Model,
-    knowledge: Knowledge,
-    answers: Callable[..., Answers] | None = None,
-    slots: int = SLOTS,
-) -> Iterator[Link]:
-    """Compiled rules run as they are, unless a user's function or `answers` needs Python."""
-    layout, callbacks = model.layout, None
-    if answers or any(knowledge) or not isinstance(position.game, CompiledGame):
-        callbacks = partial(answers or Answers, knowledge=knowledge, feature_count=layout.rows)
-    width = max(layout.seen_size, layout.room)
-    with linked(position, slots, 0, False, bool, width=width, callbacks=callbacks) as link:
-        yield link
+def _has_sound_symmetries(game: Game[Any], size: int) -> bool:
+    return all(
+        sorted(each.cells) == list(range(size))
+        and sorted(each.moves) == list(range(game.action_count))
+        for each in game.symmetries()
+    )

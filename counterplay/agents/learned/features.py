@@ -4,6 +4,7 @@ from counterplay.agents.learned.model import (
     ACTION,
     AFTER_STATE,
     FEATURES,
+    IS_TRUNCATED,
     ONE_HOT,
     OWN,
     SPARE,
@@ -14,6 +15,7 @@ from counterplay.agents.learned.model import (
     Model,
 )
 from counterplay.agents.learned.table import NO_ROW, find_row
+from counterplay.games.checked import RulesError
 from counterplay.games.game import CHANCE, OVER
 from counterplay.games.link import (
     APPLY,
@@ -32,6 +34,13 @@ from counterplay.jit.pointers import clear, either
 
 UNTURNED = -1
 _FINEST = 2.0**24  # observations closer than its inverse are the same
+
+
+@inlined
+def require_in_range(model: Model, seat: int, move: int) -> None:
+    """A user's compiled rules may give any number, and these two become indices."""
+    if not (0 <= seat < model.layout.seats and 0 <= move < model.layout.actions):
+        raise RulesError("the rules gave a seat or a move out of range; run counterplay check-game")
 
 
 @compiled
@@ -86,7 +95,7 @@ def _tiles(model: Model, seen: Floats, indices: Ints, amounts: Floats) -> int:
             place = min(max((seen[index] - model.low[index]) * model.scale[index], 0.0), tiles)
             shift = tiling * (2 * index + 1) % tilings / tilings
             tile = tile * (tiles + 1) + int(place + shift)
-            if tile >= model.layout.rows:  # too many tiles to give each its own row
+            if not 0 <= tile < model.layout.rows:  # too many tiles to give each its own row
                 tile = shift_down(scramble(tile), 1) % model.layout.rows
         indices[tiling], amounts[tiling] = tile, 1.0
     return tilings
@@ -151,12 +160,13 @@ def _look_ahead(model: Model, link: Link, seat: int, move: int) -> tuple[float, 
     known = -link.numbers[seat]
     ask(link, COPY, SPARE, STATE)
     after = ask(link, APPLY, SPARE, move)
+    goes_on = after != OVER or ask(link, IS_TRUNCATED, SPARE, 0) != 0
     ask(link, RETURNS, SPARE, 0)
     known += link.numbers[seat]
-    if model.layout.from_heuristic and after != OVER:
+    if model.layout.from_heuristic and goes_on:
         ask(link, ESTIMATE, SPARE, 0)
         known += link.numbers[seat] * (1.0 if after == CHANCE else model.layout.discount)
-    return known, after != OVER
+    return known, goes_on
 
 
 @compiled
@@ -179,10 +189,13 @@ def _list_choices(model: Model, choices: Choices, link: Link) -> int:
 def value_choices(model: Model, choices: Choices, link: Link, seat: int) -> int:
     """Fills `choices` for STATE, and returns how many there are."""
     layout, count, turn = model.layout, _list_choices(model, choices, link), UNTURNED
+    if not count:
+        raise RulesError("legal_moves gave no move, but the game is not over")
     is_after = layout.values == AFTER_STATE
     shares = not is_after and not (layout.representation == OWN and layout.values == ACTION)
     for index in range(count):
         move, constant, goes_on = choices.moves[index], layout.initial, True
+        require_in_range(model, seat, move)
         if is_after or layout.from_heuristic:
             known, goes_on = _look_ahead(model, link, seat, move)
             constant = known + (constant if goes_on else 0.0)

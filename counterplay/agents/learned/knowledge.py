@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from counterplay.agents.learned.design import Design
 from counterplay.user_files import bad_file, import_file, read_file
 
 
@@ -14,6 +15,14 @@ class Knowledge(NamedTuple):
     estimate: Callable[..., Any] | None = None  # (game, state) -> a value for each seat
     subgoals: Callable[..., Any] | None = None  # (game, state) -> how many are reached
 
+    def for_playing(self, design: Design) -> "Knowledge":
+        """Functions that go unused must not cost a compiled game its speed."""
+        return Knowledge(
+            features=self.features if design.representation == "own" else None,
+            abstract=self.abstract if design.by_key else None,
+            estimate=self.estimate if design.from_heuristic else None,
+        )
+
 
 def digest_of(path: str) -> str:
     return hashlib.sha256(read_file(Path(path))).hexdigest() if path else ""
@@ -22,8 +31,13 @@ def digest_of(path: str) -> str:
 def load_knowledge(path: str) -> Knowledge:
     if not path:
         return Knowledge()
+    if Path(path).resolve().suffix != ".py":
+        raise bad_file(Path(path), "a knowledge file's name must end in .py")
     module = import_file(Path(path).resolve())
     knowledge = Knowledge(*(getattr(module, name, None) for name in Knowledge._fields))
+    for name, function in knowledge._asdict().items():
+        if function is not None and not callable(function):
+            raise bad_file(Path(path), f"{name} must be a function")
     if not any(knowledge):
         raise bad_file(Path(path), f"it defines none of {', '.join(Knowledge._fields)}")
     return knowledge

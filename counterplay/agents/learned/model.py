@@ -1,17 +1,18 @@
 """A move's value is a constant plus a sparse dot product. A table is the case of one feature."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from counterplay.agents.learned.design import Representation, Values
 from counterplay.agents.learned.table import Table
 from counterplay.jit import Floats, Ints
 
 # Where features come from.
-REPRESENTATIONS = ("table", "one-hot", "tiles", "n-tuples", "own")
+REPRESENTATIONS = get_args(Representation)
 TABLE, ONE_HOT, TILES, TUPLES, OWN = range(len(REPRESENTATIONS))
 # What is valued: a state and a move, the state that a move leads to, or the state alone.
-VALUES = ("action", "after-state", "state")
+VALUES = get_args(Values)
 ACTION, AFTER_STATE, STATE_ALONE = range(len(VALUES))
 # The link's slots.
 START, STATE, SPARE = range(3)

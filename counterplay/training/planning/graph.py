@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csgraph, csr_array
 
-from counterplay.agents.learned.design import Design, build_model, model_link
-from counterplay.agents.learned.features import hash_entry, state_key
+from counterplay.agents.learned.building import build_model, model_link
+from counterplay.agents.learned.design import Design
+from counterplay.agents.learned.features import hash_entry, require_in_range, state_key
 from counterplay.agents.learned.knowledge import Knowledge
 from counterplay.agents.learned.model import SLOTS, SPARE, START, Model
 from counterplay.agents.learned.table import NO_ROW, find_row
@@ -26,6 +28,7 @@ from counterplay.games.link import (
 from counterplay.jit import Floats, Ints, compiled, kernel
 from counterplay.jit.bits import scramble
 from counterplay.jit.pointers import lighten
+from counterplay.training.planning.size import exceeds
 
 END = -1  # the child of an edge that ends the game
 _TOO_LARGE, _NOT_ZERO_SUM = -1, -2
@@ -53,7 +56,10 @@ def enumerate_graph(game: Game[Any], design: Design, most_states: int) -> Graph:
     start, limit = Position.parse(game), most_states
     if isinstance(game, CompiledGame):
         limit = min(limit, _STATE_BYTES // start.state.nbytes)
-    model, edges = build_model(game, design._replace(values="state"), limit), _MEAN_EDGES * limit
+    design = design._replace(values="state")
+    if exceeds(game, design, limit):
+        raise refusal(game, f"it has more than {limit:,} states")
+    model, edges = build_model(game, design, limit), _MEAN_EDGES * limit
     children, moves = np.zeros((2, edges), np.int32)
     by_node = (np.zeros(limit, np.int8), model.table.keys, np.zeros(limit + 1, np.int64))
     graph = Graph(*by_node, children, moves, np.zeros(edges), np.zeros(edges))
@@ -65,7 +71,24 @@ def enumerate_graph(game: Game[Any], design: Design, most_states: int) -> Graph:
         raise refusal(game, "one seat's gain is not the other's loss")
     ends = (nodes, nodes, nodes + 1, *[graph.first_edge[nodes]] * 4)
     parts: tuple[Any, ...] = graph
-    return Graph._make(part[:end] for part, end in zip(parts, ends, strict=True))
+    graph = Graph._make(part[:end] for part, end in zip(parts, ends, strict=True))
+    if not design.by_key and not game.can_repeat and _has_cycle(graph):
+        raise refusal(
+            game,
+            "an observation comes round again though no state can, so it leaves part of the state "
+            "out; planning then needs a key",
+        )
+    return graph
+
+
+def _has_cycle(graph: Graph) -> bool:
+    nodes = len(graph.seats)
+    children = np.where(graph.children == END, nodes, graph.children)
+    starts = np.append(graph.first_edge, len(children))
+    links = csr_array((np.ones(len(children)), children, starts), shape=(nodes + 1, nodes + 1))
+    links.sum_duplicates()
+    parts = csgraph.connected_components(links, connection="strong")[0]
+    return bool(parts <= nodes or links.diagonal().any())
 
 
 @compiled
@@ -96,6 +119,8 @@ def _enumerate(arrays: Graph, heavy: Model, game: Link, before: Floats) -> int:
         if graph.seats[node] == CHANCE:
             ask(link, CHANCE_ODDS, slot, count)
         for index in range(count):
+            if graph.seats[node] != CHANCE:
+                require_in_range(model, graph.seats[node], link.moves[index])
             graph.moves[first + index] = link.moves[index]
             graph.odds[first + index] = (
                 link.numbers[index] if graph.seats[node] == CHANCE else 1 / count
@@ -124,10 +149,10 @@ def table_graph(env: Any) -> Graph:
     pairs = [(state, action) for state in range(states) for action in range(actions)]
     # The start, then the states, then a node of chance for each state and move.
     nodes = [[(1 + state, 0, 0.0, odds) for state, odds in enumerate(env.initial_state_distrib)]]
-    nodes += [
-        [(1 + states + state * actions + move, move, 0.0, 1 / actions) for move in range(actions)]
-        for state in range(states)
-    ]
+    mask = getattr(env, "action_mask", lambda state: np.ones(actions))
+    for state in range(states):
+        legal, first = np.flatnonzero(mask(state)), 1 + states + state * actions
+        nodes.append([(first + move, move, 0.0, 1 / len(legal)) for move in legal.tolist()])
     nodes += [
         [
             (END if ended else 1 + after, 0, reward, odds)

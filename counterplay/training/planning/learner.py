@@ -11,10 +11,13 @@ from counterplay.games import CHANCE, Game
 from counterplay.games.adapters import varied_setup
 from counterplay.games.adapters.environment_game import EnvironmentGame
 from counterplay.games.compiled_game import CompiledGame
-from counterplay.training.learner import Config, Learned, Learner
+from counterplay.training.learner import Config, DivergedError, Learned, Learner
 from counterplay.training.planning.graph import Graph, enumerate_graph, refusal, table_graph
 from counterplay.training.planning.policies import follow_agent
 from counterplay.training.planning.sweeps import extract, improve, sweep
+
+# Chance that may go on for ever is cut short.
+_OPENING_SWEEPS = 1000
 
 
 class PlanningConfig(Config):
@@ -54,6 +57,7 @@ class Planner(Learner):
         self.values = np.zeros(len(self.graph.seats))
         self.steps, self._since_improved, self._change, self._is_settled = 0, 0, 1.0, False
         sweep(self.graph, self.values[:0], config.discount, True, True)  # compiles it
+        self._opening = self._opening_reward()
 
     @classmethod
     def defaults(cls, game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,18 +79,26 @@ class Planner(Learner):
             "it needs a key or observe to tell its states apart": not (
                 game.offers("key") or game.offers("observe")
             ),
-            "its observations leave out part of its state": not game.offers("key")
-            and isinstance(game, CompiledGame)
-            and game.name in ("go", "bandit"),
         }
         for cause, applies in causes.items():
             if applies:
                 raise refusal(game, cause)
-        return enumerate_graph(game, self._design, self._config.max_states)
+        try:
+            return enumerate_graph(game, self._design, self._config.max_states)
+        except MemoryError:
+            raise refusal(game, "this machine has too little memory for max_states") from None
+
+    def _opening_reward(self) -> float:
+        """What chance is expected to pay before the first decision."""
+        paid = np.zeros(len(self.values))
+        for _ in range(_OPENING_SWEEPS if self.graph.seats[0] == CHANCE else 0):
+            if sweep(self.graph, paid, 0.0, False, True) <= self._config.tolerance:
+                break
+        return float(paid[0])
 
     def advance(self, steps: int) -> None:
         config = self._config
-        while self.steps < steps and not self.is_finished:
+        while self.steps < min(steps, config.max_sweeps) and not self._is_settled:
             # Sweeping each way in turn carries values far, whichever way they must travel.
             backwards = self.steps % 2 == 0
             self._change = sweep(
@@ -98,16 +110,23 @@ class Planner(Learner):
             if is_due and not self._is_greedy and not config.policy:
                 self._is_settled &= not improve(self.graph, self.values, config.discount)
                 self._since_improved = 0
+        if self.steps >= config.max_sweeps and not self._is_settled:
+            raise DivergedError(
+                "DIVERGED",
+                f"the values have not settled in {self.steps:,} sweeps. If play can go on for "
+                "ever, set a discount below 1; or else raise max_sweeps",
+            )
 
     @property
     def is_finished(self) -> bool:
-        return self._is_settled or self.steps >= self._config.max_sweeps
+        return self._is_settled
 
     def metrics(self) -> dict[str, float]:
         # Chance's first move takes no time, so the discount to the first decision is undone.
         delay = self._config.discount if self.graph.seats[0] == CHANCE else 1.0
         states = np.count_nonzero(self.graph.seats != CHANCE)
-        return {"value": self.values[0] / delay, "change": self._change, "states": float(states)}
+        value = self._opening + (float(self.values[0]) - self._opening) / delay
+        return {"value": value, "change": self._change, "states": float(states)}
 
     def save(self) -> Learned:
         keys, columns = self.graph.keys[self.graph.seats != CHANCE], self._game.action_count
@@ -121,6 +140,8 @@ class Planner(Learner):
         return Learned(self._design.to_json(), tensors | policy)
 
     def restore(self, learned: Learned) -> None:
+        if not np.array_equal(learned.tensors["keys"], self.graph.keys[self.graph.seats != CHANCE]):
+            raise refusal(self._game, "its states have changed since this run began")
         steps, since, self._change, is_settled = learned.tensors["progress"].tolist()
         self.steps, self._since_improved, self._is_settled = (
             int(steps),

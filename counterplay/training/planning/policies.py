@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.agents import Budget, load_agent
+from counterplay.agents import Agent, load_agent
 from counterplay.agents.learned.agent import LinearAgent
-from counterplay.agents.learned.design import Design
 from counterplay.games import CHANCE, Game, Position
 from counterplay.games.adapters.environment_game import EnvironmentGame
+from counterplay.training.budget import repeatable_budget
 from counterplay.training.planning.graph import END, Graph, refusal
-
-# For a search agent with no budget of its own. A time would make the result unrepeatable.
-_BUDGET = Budget(simulations=200)
 
 
 def follow_agent(game: Game[Any], graph: Graph, spec: str, seed: int) -> None:
@@ -29,7 +26,7 @@ def follow_agent(game: Game[Any], graph: Graph, spec: str, seed: int) -> None:
             edges = slice(graph.first_edge[node], graph.first_edge[node + 1])
             moves = graph.moves[edges].tolist()
             if position.seat != CHANCE:
-                budget = agent.own_budget or _BUDGET
+                budget = repeatable_budget(agent)
                 decision = agent.decide(position, budget, seed, candidate_count=len(moves))
                 odds = {each.move: each.probability for each in decision.candidates}
                 graph.odds[edges] = [(odds or {decision.move: 1}).get(move, 0) for move in moves]
@@ -39,29 +36,21 @@ def follow_agent(game: Game[Any], graph: Graph, spec: str, seed: int) -> None:
                     queue.append((child, position.after(move)))
 
 
-def _follow_table(game: Game[Any], graph: Graph, agent: Any) -> None:
+def _follow_table(game: Game[Any], graph: Graph, agent: Agent) -> None:
     """An environment cannot be put into a state of our choosing, but a table can be read."""
-    design = (
-        Design.from_json(agent.checkpoint.architecture) if isinstance(agent, LinearAgent) else None
-    )
-    if (
-        not design
-        or design.representation != "table"
-        or design.values != "action"
-        or design.macros
-        or design.knowledge
-    ):
+    if not isinstance(agent, LinearAgent) or not _is_plain_table(agent):
         raise refusal(game, "on an environment, the policy must be random or a plain table")
-    rows = dict(
-        zip(
-            agent.checkpoint.tensors["keys"].tolist(),
-            agent.checkpoint.tensors["weights"],
-            strict=True,
-        )
-    )
+    tensors = agent.checkpoint.tensors
+    rows = dict(zip(tensors["keys"].tolist(), tensors["weights"], strict=True))
     for node in np.flatnonzero(graph.seats != CHANCE):
-        if (values := rows.get(int(graph.keys[node]))) is not None:
+        if (row := rows.get(int(graph.keys[node]))) is not None:
+            edges = slice(graph.first_edge[node], graph.first_edge[node + 1])
+            values = row[graph.moves[edges]]
             is_best = values == values.max()
-            graph.odds[graph.first_edge[node] : graph.first_edge[node + 1]] = (
-                is_best / is_best.sum()
-            )
+            graph.odds[edges] = is_best / is_best.sum()
+
+
+def _is_plain_table(agent: LinearAgent) -> bool:
+    design = agent.design
+    is_table = (design.representation, design.values) == ("table", "action")
+    return is_table and not (design.macros or design.knowledge)

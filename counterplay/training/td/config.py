@@ -4,21 +4,22 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from counterplay.agents.learned.design import MOST_TILES, MOST_TILINGS, Representation, Values
 from counterplay.training.learner import Config
 
 
 class PlayConfig(Config):
     PATH_FIELDS: ClassVar[tuple[str, ...]] = ("knowledge", "policy", "demonstrations", "start_from")
 
-    representation: Literal["table", "one-hot", "tiles", "n-tuples", "own"] = Field(
+    representation: Representation = Field(
         "table", description="Where features come from; own takes them from the knowledge file."
     )
-    values: Literal["action", "after-state", "state"] = Field(
+    values: Values = Field(
         "action", description="What is valued. State values predict, and do not choose."
     )
     discount: float = Field(1.0, ge=0, le=1, description="What a reward is worth one move later.")
-    tilings: int = Field(16, ge=1, le=256, description="Overlapping grids of tiles.")
-    tiles: int = Field(8, ge=1, le=1000, description="Tiles along each side of a grid.")
+    tilings: int = Field(16, ge=1, le=MOST_TILINGS, description="Overlapping grids of tiles.")
+    tiles: int = Field(8, ge=1, le=MOST_TILES, description="Tiles along each side of a grid.")
     tuples: list[list[int]] = Field(
         [], description="Each n-tuple's cells, as row * columns + column. Empty: lines and blocks."
     )
@@ -39,12 +40,14 @@ class PlayConfig(Config):
         "", description="A Python file with any of features, abstract, estimate and subgoals."
     )
     symmetry: bool = Field(False, description="Treat a state and its mirror images as one.")
-    initial: float = Field(0.0, description="Every value before learning.")
+    initial: float = Field(0.0, ge=-1e12, le=1e12, description="Every value before learning.")
     initial_from_heuristic: bool = Field(
         False, description="Start each move at the estimate of where it leads."
     )
     shaping: bool = Field(False, description="Reward each rise in the estimate, as a potential.")
-    subgoal_reward: float = Field(0.0, description="Paid once for each sub-goal that is reached.")
+    subgoal_reward: float = Field(
+        0.0, ge=-1e12, le=1e12, description="Paid once for each sub-goal that is reached."
+    )
     macros: list[list[str]] = Field(
         [], max_length=256, description='Runs of moves to choose as one, such as [["up", "up"]].'
     )
@@ -61,7 +64,7 @@ class TdConfig(PlayConfig):
         1, ge=1, le=10_000, description="Decisions in a return; not for monte-carlo."
     )
     step_decay: int = Field(
-        0, ge=0, description="Steps over which the step size halves; 0 is never."
+        0, ge=0, le=10**15, description="Steps over which the step size halves; 0 is never."
     )
     averaging: float = Field(
         0.0,

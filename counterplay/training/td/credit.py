@@ -57,13 +57,32 @@ def settle(run: Run, chain: int, count: int, ahead: float, next_sign: float) -> 
     run.chains[chain].length -= count
 
 
+@compiled
+def abandon(run: Run) -> None:
+    """For an episode whose rest is unknown: each chain ends in the value of its latest decision."""
+    for chain in range(len(run.chains)):
+        earlier = run.chains[chain].length - 1
+        if earlier > 0:
+            slot = _slot(run, chain, earlier)
+            sign, value = run.pending[slot].sign, run.pending[slot].constant + _learned(run, slot)
+            run.chains[chain].length = earlier
+            settle(run, chain, earlier, sign * value, sign)
+
+
+@inlined
+def _learned(run: Run, slot: int) -> float:
+    first, learned = slot * run.model.layout.room, 0.0
+    for place in range(first, first + run.pending[slot].count):
+        learned += run.model.weights[run.indices[place]] * run.amounts[place]
+    return learned
+
+
 @inlined
 def _update(run: Run, slot: int, target: float) -> None:
     method, tally, weights, entry = run.method, run.tally[0], run.model.weights, run.pending[slot]
     first = slot * run.model.layout.room
-    learned = size = 0.0
+    learned, size = _learned(run, slot), 0.0
     for place in range(first, first + entry.count):
-        learned += weights[run.indices[place]] * run.amounts[place]
         size += run.amounts[place] * run.amounts[place]
     error, step = target - entry.constant - learned, method.step_size
     if not abs(learned) <= _RUNAWAY * (1 + tally.largest) * method.reach:
@@ -84,11 +103,13 @@ def _update(run: Run, slot: int, target: float) -> None:
 @compiled
 def log_choices(run: Run, count: int, taken: int) -> None:
     log, choices, tally, room = run.log, run.choices, run.tally[0], run.model.layout.room
+    # Only a method that seeks the best policy needs the moves that were not made.
+    lowest, count = (0, count) if run.method.off_policy else (taken, 1)
     if max(tally.rows + count, log.starts[tally.rows] + count * room) >= len(log.indices):
         tally.is_full = 1
         return
-    tally.first_row, tally.taken_row = tally.rows, tally.rows + taken
-    for choice in range(count):
+    tally.first_row, tally.taken_row = tally.rows, tally.rows + taken - lowest
+    for choice in range(lowest, lowest + count):
         end, first = log.starts[tally.rows], choices.lists[choice] * room
         for place in range(first, first + choices.counts[choices.lists[choice]]):
             log.indices[end] = choices.indices[place] + choices.columns[choice]

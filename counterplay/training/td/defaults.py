@@ -6,6 +6,7 @@ from typing import Any
 from counterplay.agents.checkpoint import read_checkpoint
 from counterplay.agents.learned.design import observation_shape
 from counterplay.games import Game
+from counterplay.games.adapters import AdaptedGame
 from counterplay.games.bandit import Bandit
 from counterplay.training.td.probe import probe
 
@@ -15,14 +16,18 @@ MODEL_SETTINGS = (
     *("initial", "initial_from_heuristic", "shaping"),
 )
 _MOST_TILED_ENTRIES = 6
+# Undiscounted, a policy that never ends its game has no value to solve for.
+_LARGEST_BATCH_DISCOUNT = 0.99
+# Moves times features. Beyond it, storing every move of every step would fill the memory.
+_WIDEST_LSPI = 20_000
 
 
-def model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -> dict[str, Any]:
-    is_endless = game.running_rewards and hasattr(game, "seeded")  # an environment may never end
+def _model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -> dict[str, Any]:
+    is_endless = game.running_rewards and _is_environment(game)
     settings: dict[str, Any] = {"discount": 0.99 if is_endless else game.discount}
     if isinstance(game, Bandit):
         settings["discount"] = 0.0  # a pull changes nothing that the player can use
-    if start := given.get("start_from"):
+    if (start := given.get("start_from")) and isinstance(start, str):
         checkpoint = read_checkpoint(start)
         checkpoint.check_game(game)
         return settings | {
@@ -30,14 +35,19 @@ def model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) ->
         }
     kind = given.get("representation") or _representation(game, is_batch)
     settings["representation"] = kind
-    if is_batch:
-        settings |= {"tilings": 4, "tiles": 6}  # least squares takes the cube of the weights' count
-    if kind == "n-tuples" and not game.search_refusal and not game.hidden_information:
-        settings["values"] = "after-state"
-        settings["symmetry"] = given.get("values", "after-state") != "action" and bool(
-            game.symmetries()
+    can_look = not (game.search_refusal or game.hidden_information or probe(game).hides_moves)
+    # Linear in an observation, a move's value can hardly depend on what the move would do.
+    if can_look and (kind == "n-tuples" or (kind == "one-hot" and not _is_environment(game))):
+        settings["values"] = (
+            "action" if given.get("macros") or given.get("shaping") else "after-state"
         )
+    if kind == "n-tuples" and given.get("values", settings.get("values", "action")) != "action":
+        settings["symmetry"] = bool(game.symmetries())
     return settings
+
+
+def _is_environment(game: Game[Any]) -> bool:
+    return isinstance(game, AdaptedGame)
 
 
 def _representation(game: Game[Any], is_batch: bool) -> str:
@@ -46,12 +56,26 @@ def _representation(game: Game[Any], is_batch: bool) -> str:
         return "table"
     if facts.is_continuous:
         return "tiles" if len(facts.bounds) <= _MOST_TILED_ENTRIES else "one-hot"
-    is_board = len(observation_shape(game)) == 3 and not hasattr(game, "seeded")
+    is_board = len(observation_shape(game)) == 3 and not _is_environment(game)
     return "n-tuples" if is_board and not is_batch else "one-hot"
 
 
+def batch_defaults(game: Game[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    settings = _model_defaults(game, given, is_batch=True)
+    if game.can_repeat:
+        settings["discount"] = min(settings["discount"], _LARGEST_BATCH_DISCOUNT)
+    if settings.get("representation") == "tiles":
+        settings |= {"tilings": 4, "tiles": 6 if len(probe(game).bounds) <= 2 else 3}
+    if settings.get("representation") == "one-hot":
+        # Each game's steps share one result, so there is far less to fit to than it seems.
+        settings |= {"experience": 30_000, "iterations": 10, "ridge": 10.0}
+        if game.action_count * len(probe(game).bounds) > _WIDEST_LSPI:
+            settings |= {"solver": "monte-carlo", "experience": 100_000, "ridge": 1000.0}
+    return settings
+
+
 def td_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    settings, facts = model_defaults(game, given, is_batch=False), probe(game)
+    settings, facts = _model_defaults(game, given, is_batch=False), probe(game)
     kind = given.get("representation") or settings.get("representation", "table")
     if isinstance(game, Bandit):
         forgets = {"step_size": 0.02, "exploration": "epsilon-greedy"}
@@ -68,16 +92,19 @@ def td_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> di
         tuned = {"step_size": 0.002, "averaging": 0.6, "exploration": "epsilon-decreasing"}
         tuned |= {"epsilon": 0.3, "explore_steps": 1_000_000}
     elif kind == "tiles":
-        tuned = {"step_size": 0.3, "step_decay": 100_000, "n_steps": 4}
-        tuned |= {"exploration": "epsilon-decreasing", "epsilon": 0.1, "explore_steps": 5000}
+        tuned = {"step_size": 0.3, "step_decay": 30_000, "n_steps": 4}
+        tuned["tiles"] = 12 if len(facts.bounds) <= 2 else 8
+        tuned |= {"exploration": "epsilon-decreasing", "epsilon": 0.1, "explore_steps": 1000}
     elif kind == "n-tuples" and game.seat_count == 1 and facts.is_random:
         tuned = {"step_size": 0.2, "step_decay": 30_000_000, "epsilon": 0.0}  # luck explores enough
     else:
         tuned = {"step_size": 0.05, "step_decay": 5_000_000}
+        if kind == "one-hot":
+            tuned["n_steps"] = 16  # features this coarse give poor values to bootstrap from
     if "step_size" in given:
         tuned |= {"averaging": 0.0, "step_decay": 0}  # a step size that is asked for is meant
     if "epsilon" in given:
         tuned["exploration"] = "epsilon-greedy"
     if algorithm == "monte-carlo":
         tuned.pop("n_steps", None)
-    return settings | tuned
+    return tuned | settings

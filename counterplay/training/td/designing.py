@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.agents.learned.design import Design, observation_shape
+from counterplay.agents.learned.design import Design, misfit, observation_shape, tuples_misfit
 from counterplay.agents.learned.knowledge import Knowledge, digest_of
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
 from counterplay.games import CHANCE, Game, Position
 from counterplay.training.td.config import PlayConfig
 from counterplay.training.td.probe import probe
 
-_MOST_WEIGHTS = 1 << 28
 # The most rows that one default tuple may have.
 _TUPLE_ROWS = 400_000
 
@@ -36,7 +35,7 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
         )
     needs_file = kind == "own" or own_key or (config.initial_from_heuristic and knowledge.estimate)
     path = str(Path(config.knowledge).resolve()) if needs_file else ""
-    return Design(
+    design = Design(
         representation=kind,
         values=config.values,
         by_key=by_key,
@@ -54,13 +53,19 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
         knowledge=path,
         knowledge_digest=digest_of(path),
     )
+    if cause := misfit(game, design):
+        raise bad_config(cause)
+    if design.values == "after-state" and design.seen_shape(game) and probe(game).hides_moves:
+        raise bad_config(
+            f"values=after-state: until chance has moved, {game.name} looks the same after any move"
+        )
+    return design
 
 
 def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
     kind, by_action = config.representation, config.values == "action"
     looks_ahead = config.values == "after-state" or config.initial_from_heuristic
     estimates = config.shaping or config.initial_from_heuristic or config.cutoff
-    peeks = game.search_refusal or (game.hidden_information and "it has hidden cards")
     problems = {
         "representation=own needs a knowledge file with features": kind == "own"
         and not knowledge.features,
@@ -72,16 +77,10 @@ def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
         f"shaping, cutoff and initial_from_heuristic need an estimate, which {game.name} lacks; "
         "give one in a knowledge file": estimates
         and not (knowledge.estimate or game.offers("estimate")),
-        f"after-states and initial_from_heuristic try moves out on {game.name}, but {peeks}": (
-            looks_ahead and peeks
-        ),
         "shaping does not go with after-states or initial_from_heuristic": config.shaping
         and looks_ahead,
         "macros and subgoal_reward are for games of one seat": (
             (config.macros or config.subgoal_reward) and game.seat_count > 1
-        ),
-        "macros need values=action, no symmetry, and features other than own": (
-            config.macros and (not by_action or config.symmetry or kind == "own")
         ),
         f"{game.name} has no symmetries": config.symmetry and not game.symmetries(),
         "symmetry needs a table, or n-tuples with values other than action": (
@@ -116,7 +115,10 @@ def _count_features(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -
     assert knowledge.features
     here = _first_decision(game)
     move = here.legal_moves[0] if config.values == "action" else None
-    return len(knowledge.features(game, here.state, here.seat, move))
+    features = knowledge.features(game, here.state, here.seat, move)
+    if not isinstance(features, list | tuple | np.ndarray) or np.ndim(features) != 1:
+        raise bad_config(f"knowledge: features must give a list of numbers, not {features!r:.60}")
+    return len(features)
 
 
 def _bounds(game: Game[Any]) -> list[list[float]]:
@@ -132,21 +134,17 @@ def _bounds(game: Game[Any]) -> list[list[float]]:
 def _tuples(game: Game[Any], config: PlayConfig) -> list[list[list[int]]]:
     """Each tuple with its images. One that is itself an image of another is left out."""
     shape = observation_shape(game)
-    if len(shape) != 3:
-        raise bad_config(f"n-tuples need an observation of planes, rows and columns, not {shape}")
-    planes, cells = shape[0], shape[1] * shape[2]
-    shapes = config.tuples or list(_usual_tuples(*shape, has_lines=game.seat_count > 1))
-    if not all(each and all(0 <= cell < cells for cell in each) for each in shapes):
-        raise bad_config(f"tuples: each needs cells from 0 to {cells - 1}")
+    usual = _usual_tuples(*shape, has_lines=game.seat_count > 1) if len(shape) == 3 else ()
+    shapes = config.tuples or list(usual)
+    if cause := tuples_misfit(shape, [[each] for each in shapes]):
+        raise bad_config(cause)
+    cells = shape[1] * shape[2]
     maps = [each.cells[:cells].tolist() for each in game.symmetries()] if config.symmetry else []
     groups, covered = [], set()
     for each in shapes:
         if frozenset(each) not in covered:
             groups.append([list(each), *([turn[cell] for cell in each] for turn in maps)])
             covered |= set(map(frozenset, groups[-1]))
-    columns = game.action_count if config.values == "action" else 1
-    if columns * sum((planes + 1) ** len(group[0]) for group in groups) > _MOST_WEIGHTS:
-        raise bad_config(f"tuples: they would need more than {_MOST_WEIGHTS:,} weights")
     return groups
 
 

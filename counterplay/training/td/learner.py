@@ -1,21 +1,25 @@
 """Monte Carlo control, Q-learning and SARSA."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from counterplay.agents.checkpoint import read_checkpoint
-from counterplay.agents.learned.design import (
-    Design,
+from counterplay.agents.learned.agent import require_fit, stored_design
+from counterplay.agents.learned.building import (
     build_model,
     model_link,
     model_tensors,
+    tensors_fit,
     with_tensors,
 )
+from counterplay.agents.learned.design import Design
 from counterplay.agents.learned.knowledge import Knowledge, digest_of, load_knowledge
 from counterplay.agents.learned.model import make_choices
+from counterplay.agents.learned.values import MoveValues
 from counterplay.games import Game, Position
 from counterplay.games.bandit import Bandit
 from counterplay.games.compiled_game import CompiledGame
@@ -52,14 +56,9 @@ class PlayLearner(Learner):
     ) -> None:
         self._game, self._exploration, self._log = game, how, log
         knowledge, teacher = load_knowledge(config.knowledge), find_teacher(game, config)
-        self._knowledge, self._digest = _in_use(knowledge, config), digest_of(config.knowledge)
         self._design = design_model(game, config, knowledge)
-        rows = (config.memory << 20) // (
-            _BYTES_A_ROW + _BYTES_A_WEIGHT * self._design.columns(game)
-        )
-        self._model = build_model(game, self._design, min(rows, 2**30))
-        is_table = config.representation == "table"
-        self._visits = np.zeros(len(self._model.weights) * is_table, np.float32)
+        self._knowledge = _in_use(knowledge, config, self._design)
+        self._digest = digest_of(config.knowledge)
         calls_python = bool(teacher or any(self._knowledge) or not isinstance(game, CompiledGame))
         self._answers = partial(Episodes, seed=seed, teacher=teacher) if calls_python else None
         self._method = Method(
@@ -79,7 +78,13 @@ class PlayLearner(Learner):
         self._rng, self._tally = np.array([derive_seed(seed)]), np.zeros(1, TALLY)
         self._reported = self._tally.copy()
         self._start = Position.parse(game)
-        self._buffers = self._make_buffers()
+        row_bytes = _BYTES_A_ROW + _BYTES_A_WEIGHT * self._design.columns(game)
+        with enough_memory():
+            rows = max(1, min((config.memory << 20) // row_bytes, 2**30))
+            self._model = build_model(game, self._design, rows)
+            is_table = config.representation == "table"
+            self._visits = np.zeros(len(self._model.weights) * is_table, np.float32)
+            self._buffers = self._make_buffers()
         if config.start_from:
             self._start_from(config.start_from)
         self.advance(0)
@@ -101,16 +106,19 @@ class PlayLearner(Learner):
     def _start_from(self, path: str) -> None:
         checkpoint = read_checkpoint(path)
         checkpoint.check_game(self._game)
-        if checkpoint.architecture["kind"] != "linear":
+        if checkpoint.architecture.get("kind") != "linear":
             raise bad_config(f"start_from: {path} is not a table or a linear model")
-        ours, theirs = self._design, Design.from_json(checkpoint.architecture)
+        ours, theirs = self._design, stored_design(checkpoint)
+        require_fit(checkpoint, theirs, self._game)
         ignored = {"discount", "in_game_units"} | (
             {"tilings", "tiles"} if not ours.bounds else set()
         )
-        for name in set(Design._fields) - ignored:
+        for name in (name for name in Design._fields if name not in ignored):
             if (getattr(ours, name) or None) != (getattr(theirs, name) or None):
                 raise bad_config(f"start_from: {path} differs from this model in its {name}")
         self._load_model(checkpoint.tensors)
+        # These values came from rewards that this run has yet to meet.
+        self._tally["largest"] = np.abs(checkpoint.tensors["weights"]).max(initial=0)
 
     def _load_model(self, tensors: Mapping[str, Any]) -> None:
         if len(tensors["keys"]) > len(self._model.table.keys):
@@ -158,19 +166,34 @@ class PlayLearner(Learner):
         return Learned({**self._design.to_json(), "trained_with": self._digest}, tensors)
 
     def restore(self, learned: Learned) -> None:
-        if learned.architecture["trained_with"] != self._digest:
+        if learned.architecture.get("trained_with") != self._digest:
             raise bad_config("knowledge: the file has changed since this run began")
+        if not tensors_fit(self._game, self._design, learned.tensors):
+            raise bad_config("cannot resume: the stored weights do not fit the stored settings")
         self._load_model(learned.tensors)
         self._rng[:] = learned.tensors["rng"]
         self._tally = learned.tensors["tally"].copy().view(TALLY)
         self._reported = self._tally.copy()
 
+    def move_values(self) -> MoveValues:
+        """Reads what has been learned so far, without a checkpoint."""
+        playing = self._knowledge.for_playing(self._design)
+        return MoveValues(self._game, self._design, self.save().tensors, playing)
 
-def _in_use(knowledge: Knowledge, config: PlayConfig) -> Knowledge:
-    """Functions that go unused must not cost a compiled game its speed."""
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise bad_config(
+            "this machine has too little memory; lower memory or n_steps, or use fewer features"
+        ) from None
+
+
+def _in_use(knowledge: Knowledge, config: PlayConfig, design: Design) -> Knowledge:
     estimates = config.shaping or config.initial_from_heuristic or config.cutoff
-    return knowledge._replace(
-        features=knowledge.features if config.representation == "own" else None,
+    return knowledge.for_playing(design)._replace(
         estimate=knowledge.estimate if estimates else None,
         subgoals=knowledge.subgoals if config.subgoal_reward else None,
     )

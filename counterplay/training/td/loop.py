@@ -26,7 +26,7 @@ from counterplay.games.link import (
 from counterplay.jit import compiled, inlined, kernel
 from counterplay.jit.pointers import lighten
 from counterplay.training.exploration import UCB, explore
-from counterplay.training.td.credit import credit, log_choices, remember, settle
+from counterplay.training.td.credit import abandon, credit, log_choices, remember, settle
 from counterplay.training.td.run import Run
 
 
@@ -38,6 +38,7 @@ def learn(arrays: Run, steps: int) -> None:
     while tally.steps < steps and not tally.diverged and not tally.is_full:
         before = tally.steps
         _play_episode(run)
+        abandon(run)
         ask(run.link, RETURNS, STATE, 0)
         tally.returns += run.link.numbers[0]
         tally.episodes += 1
@@ -47,7 +48,9 @@ def learn(arrays: Run, steps: int) -> None:
 @inlined
 def _play_episode(run: Run) -> None:
     link, method, choices, tally = run.link, run.method, run.choices, run.tally[0]
-    seat, moves, subgoals, last_seat = _begin(run), 0, 0, 0
+    seat, moves, last_seat = _begin(run), 0, 0
+    # Nothing is pending, so this only sets where gains and sub-goals are measured from.
+    subgoals = _collect(run, seat, 0)
     while True:
         is_truncated = (
             seat == OVER and method.calls_python and ask(link, IS_TRUNCATED, STATE, 0) != 0
@@ -99,12 +102,10 @@ def _begin(run: Run) -> int:
     else:
         ask(link, COPY, STATE, START)
     for chain in range(len(run.chains)):
-        run.chains[chain].length = 0
+        run.chains[chain].first = run.chains[chain].length = 0
     for seat in range(len(run.paid)):
         run.paid[seat] = 0
-    seat = _through_chance(run, ask(link, TO_MOVE, STATE, 0))
-    _collect(run, seat, 0)  # nothing is pending, so this only sets where gains are measured from
-    return seat
+    return _through_chance(run, ask(link, TO_MOVE, STATE, 0))
 
 
 @inlined
@@ -153,6 +154,7 @@ def _settle_all(run: Run, by_estimate: bool) -> None:
         ask(run.link, ESTIMATE, STATE, 0)
     for chain in range(len(run.chains)):
         ahead = run.link.numbers[chain] - run.potentials[chain] if by_estimate else 0.0
+        run.tally[0].largest = max(run.tally[0].largest, abs(ahead))
         settle(run, chain, run.chains[chain].length, ahead, 0.0)
 
 

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from counterplay.agents.learned.answers import bad_observation
+from counterplay.agents.warmup import first_choice
 from counterplay.games import CHANCE, OVER, Game, Position
 from counterplay.games.adapters import varied_setup
 from counterplay.games.checked import checked_moves, checked_returns, checked_seat
 from counterplay.jit import Floats
 
-_STEPS, _LONGEST_GAME = 4000, 400
+_STEPS, _LONGEST_GAME, _MOVES_COMPARED = 4000, 400, 8
 # Observations can be large, and a few say enough about their range.
 _OBSERVED_ENTRIES = 5_000_000
 
@@ -21,6 +23,7 @@ class Probe(NamedTuple):
     is_random: bool
     is_duel: bool  # two seats that see all, with opposite returns
     is_continuous: bool
+    hides_moves: bool  # while chance settles a move, the observation does not show which it was
     bounds: Floats  # (entries, 2): the least and greatest that each was seen to be
 
 
@@ -29,6 +32,8 @@ def probe(game: Game[Any]) -> Probe:
     rng, known = random.Random(0), set()
     seen: list[Any] = []
     steps, is_random, is_zero_sum = 0, bool(varied_setup(game, 0)), True
+    # Two seats that were never paid may yet be partners.
+    has_stakes = game.return_range is not None and sum(game.return_range) == 0
     by_key = game.offers("key") and not game.hidden_information
     while steps < _STEPS:
         state = Position.parse(game, setup=varied_setup(game, steps)).state
@@ -42,17 +47,32 @@ def probe(game: Game[Any]) -> Probe:
                 continue
             has_room = not seen or len(seen) * seen[0].size < _OBSERVED_ENTRIES
             if game.offers("observe") and has_room:
-                seen.append(game.observe(state, seat).ravel())
+                seen.append(np.ravel(game.observe(state, seat)))
+                if seen[-1].size != seen[0].size or not np.isfinite(seen[-1]).all():
+                    raise bad_observation(game, seen[0].size)
             if by_key or seen:
                 known.add(game.key(state) if by_key else seen[-1].tobytes() if has_room else steps)
             game.apply(state, rng.choice(checked_moves(game, state)))
             steps += 1
-        is_zero_sum &= abs(sum(checked_returns(game, state))) < 1e-9
+        returns = checked_returns(game, state)
+        is_zero_sum &= abs(sum(returns)) < 1e-9
+        has_stakes |= any(returns)
     observations = np.array(seen or [[]], float)
     return Probe(
         is_small=len(known) < 0.6 * steps,
         is_random=is_random,
-        is_duel=game.seat_count == 2 and is_zero_sum and not game.hidden_information,
+        is_duel=game.seat_count == 2 and is_zero_sum and has_stakes and not game.hidden_information,
         is_continuous=bool((observations % 1).any()),
+        hides_moves=_hides_moves(game),
         bounds=np.stack([observations.min(axis=0), observations.max(axis=0)], axis=1),
     )
+
+
+def _hides_moves(game: Game[Any]) -> bool:
+    can_look = game.offers("observe") and not (game.search_refusal or game.hidden_information)
+    if not can_look or not (here := first_choice(game)):
+        return False
+    afters = [here.after(move) for move in here.legal_moves[:_MOVES_COMPARED]]
+    if any(after.seat != CHANCE for after in afters):
+        return False
+    return len({game.observe(after.state, here.seat).tobytes() for after in afters}) == 1

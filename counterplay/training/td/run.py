@@ -50,9 +50,7 @@ TRANSITION = _record(row="i8", reward="f8", factor="f8", first="i8", end="i8", t
 
 class Method(NamedTuple):
     off_policy: bool  # bootstrap from the best move, not the one taken
-    horizon: (
-        int  # decisions in a return before it bootstraps; for Monte Carlo, more than any game's
-    )
+    horizon: int  # decisions in a return; for Monte Carlo, more than any game has
     step_size: float
     step_decay: float  # the steps over which the step size halves, or 0
     averaging: float  # a table's step size is at least its entry's visits to the minus this
@@ -69,7 +67,7 @@ class Method(NamedTuple):
 
 
 class Log(NamedTuple):
-    """Experience for the batch methods, with a sparse row of features for every move open."""
+    """Experience for the batch methods, with a sparse row of features for each move."""
 
     starts: Ints  # (rows + 1,)
     indices: Ints

@@ -1,5 +1,7 @@
 """Fits weights to stored experience: by least squares, or by stochastic gradient descent."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
@@ -12,18 +14,23 @@ from counterplay.training.td.learner import DIVERGENCE
 from counterplay.training.td.run import Log
 
 _RUNAWAY = 1e9
+# Above this share of entries, dense products are the faster.
+_DENSE_SHARE, _DENSE_ROWS = 0.05, 2048
 
 
 class Experience:
     def __init__(self, log: Log) -> None:
         # Only the weights that some stored move touches take part.
-        self.used, indices = np.unique(log.indices, return_inverse=True)
+        is_used = np.bincount(log.indices) > 0
+        self.used, indices = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[log.indices]
         self._log, self._steps = log._replace(indices=indices), log.transitions
         shape = (len(log.constants), len(self.used))
         self._features = sparse.csr_array((log.amounts, indices, log.starts), shape=shape)
 
     def fit(self, config: BatchConfig, seed: int) -> Floats:
         steps = self._steps
+        if not len(self.used):
+            return np.zeros(0)
         if config.solver == "lstd":
             weights = self._least_squares(
                 steps["reward"], steps["factor"], steps["taken"], config.ridge
@@ -47,7 +54,7 @@ class Experience:
         """The weights at which the errors, against `rewards + factors * value`, sum to nothing."""
         rows, constants = self._steps["row"], self._log.constants
         taken, ahead = self._features[rows], sparse.diags_array(factors) @ self._features[following]
-        system = taken.T @ (taken - ahead) + ridge * sparse.eye_array(len(self.used))
+        system = _cross(taken, taken - ahead) + ridge * sparse.eye_array(len(self.used))
         wanted = taken.T @ (rewards + factors * constants[following] - constants[rows])
         return np.atleast_1d(spsolve(system.tocsc(), wanted))
 
@@ -69,6 +76,15 @@ class Experience:
             if not _improve(self._log, weights, following):
                 break
         return weights
+
+
+def _cross(left: Any, right: Any) -> Any:
+    """`left.T @ right`, for sparse arrays."""
+    rows, columns = left.shape
+    if left.nnz < _DENSE_SHARE * rows * columns:
+        return left.T @ right
+    blocks = (slice(first, first + _DENSE_ROWS) for first in range(0, rows, _DENSE_ROWS))
+    return sparse.csr_array(sum(left[each].toarray().T @ right[each].toarray() for each in blocks))
 
 
 @compiled

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from counterplay.agents import Agent, Budget, load_agent
+from counterplay.agents import Agent, load_agent
 from counterplay.agents.learned.answers import Answers
 from counterplay.agents.learned.model import BEGIN, NO_ADVICE, NO_MORE, STATE, TEACH
+from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import CHANCE, Game, Position
 from counterplay.games.adapters import varied_setup
 from counterplay.games.link import RANDOM_PLAYOUT
 from counterplay.seeds import derive_seed
 from counterplay.tournament.folder import read_games, read_plan
+from counterplay.training.budget import repeatable_budget
 from counterplay.training.td.config import PlayConfig
 from counterplay.training.td.designing import bad_config
-
-# For a search agent with no budget of its own. A time would make the run unrepeatable.
-_BUDGET = Budget(simulations=200)
 
 
 class Demonstration(NamedTuple):
@@ -88,7 +87,19 @@ class Episodes(Answers):
         agent, ply = self._teacher.agent, len(self._history)
         position = Position(self._game, self._states[STATE], self._setup, tuple(self._history))
         if not agent:
-            return position.parse_move(self._script[ply]) if ply < len(self._script) else NO_MORE
+            return (
+                _recorded_move(position, self._script[ply]) if ply < len(self._script) else NO_MORE
+            )
         if position.seat == CHANCE or self._rng.random() < self._teacher.epsilon:
             return NO_ADVICE
-        return agent.decide(position, agent.own_budget or _BUDGET, self._rng.getrandbits(48)).move
+        return agent.decide(position, repeatable_budget(agent), self._rng.getrandbits(48)).move
+
+
+def _recorded_move(position: Position, name: str) -> int:
+    try:
+        return position.parse_move(name)
+    except InvalidInputError as error:
+        # As it is, the link would take it for a fault in the rules.
+        raise UnsupportedError(
+            "CANNOT_TRAIN", f"demonstrations: a record does not fit the rules: {error}"
+        ) from None
