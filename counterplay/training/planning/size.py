@@ -38,7 +38,8 @@ def _seldom_repeats(heavy: Model, game: Link, depth: int) -> bool:
     """Whether the states `depth` moves in fill the model's table with few repeats."""
     model, link = lighten(heavy), lighten(game)
     repeats = ended = 0
-    while (known := model.table.used[0]) < len(model.table.keys):
+    while model.table.used[0] < len(model.table.keys):
+        known = model.table.used[0]
         ask(link, COPY, SPARE, START)
         seat = ask(link, RANDOM_PLAYOUT, SPARE, depth)
         if seat < 0:

@@ -8,14 +8,13 @@ import numpy as np
 from counterplay.games import Game
 from counterplay.training.learner import Config, Learned
 from counterplay.training.td.config import BatchConfig
-from counterplay.training.td.defaults import batch_defaults
+from counterplay.training.td.defaults import MOST_DENSE_WEIGHTS, batch_defaults
 from counterplay.training.td.designing import bad_config
 from counterplay.training.td.learner import AT_RANDOM, PlayLearner, enough_memory
 from counterplay.training.td.run import TRANSITION, Log, make_log
 from counterplay.training.td.solvers import Experience
 
 _BYTES_AN_ENTRY = 32
-_MOST_DENSE_WEIGHTS = 5000
 
 
 class BatchLearner(PlayLearner):
@@ -43,9 +42,9 @@ class BatchLearner(PlayLearner):
         # With whole returns for targets, each move's weights are a problem of their own.
         is_apart = config.solver == "monte-carlo"
         coupled = self._model.layout.rows if is_apart else len(self._model.weights)
-        if is_dense and coupled > _MOST_DENSE_WEIGHTS:
+        if is_dense and coupled > MOST_DENSE_WEIGHTS:
             raise bad_config(
-                f"least squares takes {_MOST_DENSE_WEIGHTS:,} weights at most, and this model has "
+                f"least squares takes {MOST_DENSE_WEIGHTS:,} weights at most, and this model has "
                 f"{coupled:,}; use fewer features, or solver=sgd"
             )
 

@@ -13,13 +13,15 @@ from counterplay.training.td.probe import probe
 # What fixes the meaning of a model's weights, and so carries over from `start_from`.
 MODEL_SETTINGS = (
     *("representation", "values", "tilings", "tiles", "tuples", "knowledge", "symmetry", "macros"),
-    *("initial", "initial_from_heuristic", "shaping"),
+    *("initial", "initial_from_heuristic", "shaping", "subgoal_reward"),
 )
 _MOST_TILED_ENTRIES = 6
-# Undiscounted, a policy that never ends its game has no value to solve for.
+# Undiscounted, a policy that seems never to end its game has no value to solve for.
 _LARGEST_BATCH_DISCOUNT = 0.99
 # Moves times features. Beyond it, storing every move of every step would fill the memory.
 _WIDEST_LSPI = 20_000
+# Least squares takes the cube of the weights' count.
+MOST_DENSE_WEIGHTS, _BATCH_TILINGS = 5000, 4
 
 
 def _model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -> dict[str, Any]:
@@ -30,9 +32,11 @@ def _model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -
     if (start := given.get("start_from")) and isinstance(start, str):
         checkpoint = read_checkpoint(start)
         checkpoint.check_game(game)
-        return settings | {
-            key: checkpoint.config[key] for key in MODEL_SETTINGS if key in checkpoint.config
-        }
+        kept = {key: checkpoint.config[key] for key in MODEL_SETTINGS if key in checkpoint.config}
+        needs = (checkpoint.architecture.get("knowledge"), kept.get("shaping"))
+        if not any(needs) and not kept.get("subgoal_reward"):
+            kept.pop("knowledge", None)
+        return settings | kept
     kind = given.get("representation") or _representation(game, is_batch)
     settings["representation"] = kind
     can_look = not (game.search_refusal or game.hidden_information or probe(game).hides_moves)
@@ -62,15 +66,19 @@ def _representation(game: Game[Any], is_batch: bool) -> str:
 
 def batch_defaults(game: Game[Any], given: Mapping[str, Any]) -> dict[str, Any]:
     settings = _model_defaults(game, given, is_batch=True)
-    if game.can_repeat:
+    if game.can_repeat or game.running_rewards:
         settings["discount"] = min(settings["discount"], _LARGEST_BATCH_DISCOUNT)
     if settings.get("representation") == "tiles":
-        settings |= {"tilings": 4, "tiles": 6 if len(probe(game).bounds) <= 2 else 3}
+        cells = MOST_DENSE_WEIGHTS / _BATCH_TILINGS / game.action_count
+        tiles = int(cells ** (1 / max(len(probe(game).bounds), 1))) - 1
+        settings |= {"tilings": _BATCH_TILINGS, "tiles": min(max(tiles, 1), 6)}
     if settings.get("representation") == "one-hot":
         # Each game's steps share one result, so there is far less to fit to than it seems.
         settings |= {"experience": 30_000, "iterations": 10, "ridge": 10.0}
         if game.action_count * len(probe(game).bounds) > _WIDEST_LSPI:
-            settings |= {"solver": "monte-carlo", "experience": 100_000, "ridge": 1000.0}
+            # With weights for each move, a step tells of one move's only.
+            steps, ridge = (50_000, 1000.0) if "values" in settings else (200_000, 30.0)
+            settings |= {"solver": "monte-carlo", "experience": steps, "ridge": ridge}
     return settings
 
 

@@ -71,8 +71,8 @@ def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
         and not knowledge.features,
         "subgoal_reward needs a knowledge file with subgoals": config.subgoal_reward
         and not knowledge.subgoals,
-        "the knowledge file's abstract needs representation=table, without symmetry": (
-            knowledge.abstract and (kind != "table" or config.symmetry)
+        "the knowledge file's abstract does not go with symmetry": (
+            knowledge.abstract and kind == "table" and config.symmetry
         ),
         f"shaping, cutoff and initial_from_heuristic need an estimate, which {game.name} lacks; "
         "give one in a knowledge file": estimates

@@ -40,6 +40,10 @@ DIVERGENCE = (
     "the values have grown beyond any possible return. Bootstrapping off-policy with features can "
     "diverge; try sarsa, monte-carlo, lspi, a table or a smaller step_size"
 )
+_UNUSED_KNOWLEDGE = (
+    "knowledge: nothing in the file would be used. features needs representation=own, abstract a "
+    "table, subgoals a subgoal_reward, and estimate shaping, cutoff or initial_from_heuristic"
+)
 
 
 class PlayLearner(Learner):
@@ -58,6 +62,8 @@ class PlayLearner(Learner):
         knowledge, teacher = load_knowledge(config.knowledge), find_teacher(game, config)
         self._design = design_model(game, config, knowledge)
         self._knowledge = _in_use(knowledge, config, self._design)
+        if config.knowledge and not any(self._knowledge):
+            raise bad_config(_UNUSED_KNOWLEDGE)
         self._digest = digest_of(config.knowledge)
         calls_python = bool(teacher or any(self._knowledge) or not isinstance(game, CompiledGame))
         self._answers = partial(Episodes, seed=seed, teacher=teacher) if calls_python else None

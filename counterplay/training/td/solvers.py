@@ -84,7 +84,8 @@ def _cross(left: Any, right: Any) -> Any:
     if left.nnz < _DENSE_SHARE * rows * columns:
         return left.T @ right
     blocks = (slice(first, first + _DENSE_ROWS) for first in range(0, rows, _DENSE_ROWS))
-    return sparse.csr_array(sum(left[each].toarray().T @ right[each].toarray() for each in blocks))
+    products = (left[each].toarray().T @ right[each].toarray() for each in blocks)
+    return sparse.csr_array(sum(products, np.zeros((columns, columns))))
 
 
 @compiled
