@@ -101,6 +101,8 @@ def test_equal_keys_mean_equal_snapshots(game, positions):
 
 
 def test_observations_tell_positions_apart(game, positions):
+    if game.name == "bandit":
+        pytest.skip("shows nothing, not even the time, so that a learner must track the drift")
     snapshots = {}
     for here in positions:
         if here.seat >= 0:
