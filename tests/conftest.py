@@ -11,6 +11,11 @@ from counterplay.v1.agent_service_pb2_grpc import AgentServiceStub
 from tests.server.harness import server_process
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    os.environ["COUNTERPLAY_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def server():
     """`counterplay serve` with one worker, shared by the tests that leave it as they found it."""

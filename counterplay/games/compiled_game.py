@@ -63,6 +63,9 @@ class CompiledGame(Game[Ints]):
     def key(self, state: Ints) -> int:
         return self._ask(link.KEY, state)
 
+    def subgoals(self, state: Ints) -> int:
+        return self._ask(link.SUBGOALS, state)
+
     def observe(self, state: Ints, seat: int) -> NDArray[np.float32]:
         seen = np.zeros(math.prod(self.observation_shape))
         self._ask(link.OBSERVE, state, seat, _NO_MOVES, seen)

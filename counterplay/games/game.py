@@ -112,6 +112,10 @@ class Game(ABC, Generic[State]):
         """What `seat` sees, as a learner's input."""
         raise NotImplementedError
 
+    def subgoals(self, state: State) -> int:
+        """How many steps towards success have been reached. A learner can be paid for each."""
+        raise NotImplementedError
+
     def symmetries(self) -> Sequence[Symmetry]:
         """Those other than the identity."""
         return ()

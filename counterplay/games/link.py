@@ -24,6 +24,7 @@ KEY = 10  # -> a number that equal states share
 OBSERVE = 11  # writes what seat `number` sees into `numbers`, which starts as zeros
 REDEAL = 12  # puts the unseen cards where the first `number` of `moves` say, by card
 SEES = 13  # -> whether seat `number` sees the next move
+SUBGOALS = 14  # -> how many have been reached
 
 
 class Link(NamedTuple):

@@ -24,6 +24,7 @@ from counterplay.games.link import (
     REDEAL,
     RETURNS,
     SEES,
+    SUBGOALS,
     TO_MOVE,
     Link,
 )
@@ -57,6 +58,7 @@ class Rules(NamedTuple):
     # For a card game. `redeal` takes each card's new holder, or -1 for one that stays where it is.
     redeal: Callable[[Ints, Ints, Ints], None] | None = None
     sees: Callable[[Ints, Ints, int], bool] | None = None
+    subgoals: Callable[[Ints, Ints], int] | None = None
 
 
 # A playout limit that stands for "to the end", yet ends a game that never would.
@@ -109,7 +111,7 @@ def draw(rng: Ints, odds: Floats) -> int:
 def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int, int, int], int]:
     """Numba drops the branches of absent extras, and inlines the rules into the playout."""
     to_move, legal_moves, apply, returns, chance_odds, rate_moves, estimate, key = rules[:8]
-    observe, random_move, informed_move, random_playout, redeal, sees = rules[8:]
+    observe, random_move, informed_move, random_playout, redeal, sees, subgoals = rules[8:]
 
     def entry(link: Link, op: int, slot: int, number: int) -> int:
         size = link.state_size
@@ -180,6 +182,9 @@ def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int
             if sees is not None:
                 return int(sees(config, state, number))
             return 1
+        elif op == SUBGOALS:
+            if subgoals is not None:
+                return subgoals(config, state)
         elif op == OBSERVE:  # noqa: SIM102
             if observe is not None:
                 observe(config, state, number, numbers)

@@ -92,9 +92,15 @@ def _open_directions(config: Ints, board: int) -> int:
 
 
 @compiled
+def subgoals(config: Ints, state: Ints) -> int:
+    """The winning tile. For the score alone, it would pay to put it off, as it ends the game."""
+    return int(_empty_cells(state[BOARD] ^ config[GOAL] * LOW_BITS) != 0)
+
+
+@compiled
 def to_move(config: Ints, state: Ints) -> int:
     board = state[BOARD]
-    if _empty_cells(board ^ config[GOAL] * LOW_BITS):
+    if subgoals(config, state):
         return OVER
     if state[DUE]:
         return CHANCE
@@ -180,6 +186,7 @@ class TwentyFortyEight(CompiledGame):
         estimate=estimate,
         key=key,
         observe=observe,
+        subgoals=subgoals,
     )
     search_defaults = MappingProxyType({"playout": 0, "minimax": 1, "exploration": 0.5, "bias": 0})
 

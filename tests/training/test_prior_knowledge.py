@@ -141,5 +141,17 @@ def test_a_checkpoint_runs_no_file_but_the_one_that_it_was_trained_with(tmp_path
         load_agent(str(path))
     for named in (inside, "knowledge.py", f"{tmp_path}/other/../run/knowledge.py"):
         edit_manifest(path, architecture=architecture | {"knowledge": named})
-        with pytest.raises(InvalidInputError, match="needs its knowledge file"):
+        with pytest.raises(InvalidInputError, match="COUNTERPLAY_TRUST"):
             load_agent(str(path))
+
+
+def test_a_strangers_checkpoint_runs_its_file_only_once_vouched_for(tmp_path, monkeypatch):
+    file = write(tmp_path, "def abstract(game, state, seat): return 0")
+    path = trained(CORRIDOR, "sarsa", tmp_path / "run", 10, knowledge=file)
+    monkeypatch.setenv("COUNTERPLAY_HOME", str(tmp_path / "someone else"))
+    with pytest.raises(InvalidInputError, match="not trained here"):
+        load_agent(str(path))
+    with pytest.raises(InvalidInputError, match="not trained here"):
+        learned(CORRIDOR, "sarsa", 10, start_from=str(path))
+    monkeypatch.setenv("COUNTERPLAY_TRUST", str(file))
+    assert load_agent(str(path)).checkpoint.steps >= 10

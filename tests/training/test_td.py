@@ -8,7 +8,7 @@ import pytest
 from counterplay.agents import load_agent
 from counterplay.agents.checkpoint import read_checkpoint
 from counterplay.errors import CounterplayError
-from counterplay.games import Position
+from counterplay.games import Position, load_game
 from counterplay.games.checked import RulesError
 from counterplay.training.exploration import RULES
 from counterplay.training.learner import Learned
@@ -208,6 +208,13 @@ def test_n_tuples_learn_2048(tmp_path):
     rows = [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 4, 5], [1, 2, 5, 6]]
     path = trained("2048", "q-learning", tmp_path, 300_000, tuples=rows)
     assert mean_return("2048", path, 4) > 4 * mean_return("2048", "random", 8)
+
+
+def test_a_2048_learner_takes_the_winning_tile_and_does_not_put_it_off(tmp_path):
+    game = "2048:max_tile=64"
+    path = trained(game, "q-learning", tmp_path, 200_000, tuples=[[0, 1, 2, 3], [0, 1, 4, 5]])
+    here = Position.parse(load_game(game), setup="32,32,2,4/2,4,8,2/4,2,4,8/2,.,.,4")
+    assert here.after(load_agent(str(path)).decide(here).move).is_over
 
 
 def test_one_hot_features_learn_mancala(tmp_path):

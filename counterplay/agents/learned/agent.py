@@ -1,7 +1,6 @@
 """Plays the move that a table or a linear model values most."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,10 +12,9 @@ from counterplay.agents.checkpoint import Checkpoint, CheckpointAgent
 from counterplay.agents.checkpoint.storage import damaged
 from counterplay.agents.learned.building import tensors_fit
 from counterplay.agents.learned.design import Design, misfit
-from counterplay.agents.learned.knowledge import Knowledge, digest_of, load_knowledge
+from counterplay.agents.learned.knowledge import Knowledge, load_knowledge, require_trusted
 from counterplay.agents.learned.values import MoveValues
 from counterplay.agents.warmup import first_choice
-from counterplay.errors import InvalidInputError
 from counterplay.games import Game, Position
 from counterplay.seeds import derive_seed
 
@@ -89,15 +87,7 @@ def require_fit(checkpoint: Checkpoint, design: Design, game: Game[Any]) -> None
 
 
 def _trusted_knowledge(folder: Path, design: Design) -> Knowledge:
-    """A checkpoint brings no code. It may only point to the very file that it was trained with."""
     if not design.knowledge:
         return Knowledge()
-    path = Path(design.knowledge)
-    is_plain = path.suffix == ".py" and os.path.isfile(path) and path == path.resolve()  # noqa: PTH113
-    is_trusted = is_plain and not path.is_relative_to(folder.resolve())
-    if not is_trusted or digest_of(design.knowledge) != design.knowledge_digest:
-        raise InvalidInputError(
-            "NO_KNOWLEDGE",
-            f"the checkpoint {folder} needs its knowledge file, unchanged, at {path}",
-        )
+    require_trusted(folder, design.knowledge, design.knowledge_digest)
     return load_knowledge(design.knowledge).for_playing(design)

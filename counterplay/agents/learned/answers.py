@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from counterplay.agents.learned.knowledge import Knowledge
-from counterplay.agents.learned.model import FEATURES, IS_TRUNCATED, SUBGOALS, Layout
+from counterplay.agents.learned.model import FEATURES, IS_TRUNCATED, Layout
 from counterplay.games import Game
 from counterplay.games.adapters import was_truncated
 from counterplay.games.callbacks import Callbacks
 from counterplay.games.checked import RulesError, checked_numbers
 from counterplay.games.compiled_game import CompiledGame
-from counterplay.games.link import ESTIMATE, KEY, LEGAL_MOVES, OBSERVE
+from counterplay.games.link import ESTIMATE, KEY, LEGAL_MOVES, OBSERVE, SUBGOALS
 from counterplay.seeds import derive_seed
 
 
@@ -44,8 +44,9 @@ class Answers(Callbacks):
         elif op == ESTIMATE and knowledge.estimate:
             values = knowledge.estimate(game, state)
             self._write(checked_numbers(game, "estimate", values, game.seat_count))
-        elif op == SUBGOALS and knowledge.subgoals:
-            reached = knowledge.subgoals(game, state)
+        elif op == SUBGOALS:
+            own = knowledge.subgoals
+            reached = own(game, state) if own else game.subgoals(state)
             if not isinstance(reached, int | np.integer | np.bool_) or not 0 <= reached < 2**31:
                 raise RulesError(f"subgoals must give a count, not {reached!r:.200}")
             return int(reached)

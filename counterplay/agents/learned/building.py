@@ -49,6 +49,7 @@ def build_model(game: Game[Any], design: Design, table_rows: int) -> Model:
         float(design.initial),
         design.from_heuristic,
         float(design.discount),
+        float(design.subgoal_reward),
     )
     return Model(
         layout,

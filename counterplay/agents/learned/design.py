@@ -32,6 +32,7 @@ class Design(NamedTuple):
     tuples: Sequence[Annotated[list[_Numbers], Field(min_length=1)]] = ()
     macros: Sequence[_Numbers] = ()
     feature_count: Annotated[int, Field(ge=0)] = 0  # of the user's function
+    subgoal_reward: FiniteFloat = 0.0  # if the value of a move that ends the game must count it
     in_game_units: bool = True  # false if shaping or sub-goals have shifted the values
     knowledge: str = ""  # the user's file, if playing needs it
     knowledge_digest: str = ""
@@ -85,6 +86,8 @@ def misfit(game: Game[Any], design: Design) -> str:
     """Why no model of this design can play the game, or ""."""
     kind, shape = design.representation, design.seen_shape(game)
     size = math.prod(shape) if shape else 0
+    if design.subgoal_reward and not (design.knowledge or game.offers("subgoals")):
+        return f"{game.name} has no subgoals"
     if design.by_key and (kind != "table" or design.symmetry):
         return "only a table without symmetry can go by a key"
     if design.by_key and not (design.knowledge or game.offers("key")):

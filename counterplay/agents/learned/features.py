@@ -25,6 +25,7 @@ from counterplay.games.link import (
     LEGAL_MOVES,
     OBSERVE,
     RETURNS,
+    SUBGOALS,
     Link,
     ask,
 )
@@ -163,6 +164,9 @@ def _look_ahead(model: Model, link: Link, seat: int, move: int) -> tuple[float, 
     goes_on = after != OVER or ask(link, IS_TRUNCATED, SPARE, 0) != 0
     ask(link, RETURNS, SPARE, 0)
     known += link.numbers[seat]
+    if model.layout.subgoal_reward and not goes_on:  # an ending has no features to learn it by
+        reached = ask(link, SUBGOALS, SPARE, 0) - ask(link, SUBGOALS, STATE, 0)
+        known += model.layout.subgoal_reward * max(reached, 0)
     if model.layout.from_heuristic and goes_on:
         ask(link, ESTIMATE, SPARE, 0)
         known += link.numbers[seat] * (1.0 if after == CHANCE else model.layout.discount)

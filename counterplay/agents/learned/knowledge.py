@@ -1,11 +1,13 @@
 """A user's file of functions that tell a learner about their game."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterplay.agents.learned.design import Design
+from counterplay.errors import InvalidInputError
 from counterplay.user_files import bad_file, import_file, read_file
 
 
@@ -21,11 +23,43 @@ class Knowledge(NamedTuple):
             features=self.features if design.representation == "own" else None,
             abstract=self.abstract if design.by_key else None,
             estimate=self.estimate if design.from_heuristic else None,
+            subgoals=self.subgoals if design.subgoal_reward else None,
         )
 
 
 def digest_of(path: str) -> str:
     return hashlib.sha256(read_file(Path(path))).hexdigest() if path else ""
+
+
+def _mark(path: str, digest: str) -> Path:
+    home = Path(os.environ.get("COUNTERPLAY_HOME") or Path.home() / ".counterplay")
+    return home / "trusted" / hashlib.sha256(f"{path} {digest}".encode()).hexdigest()
+
+
+def trust(path: str, digest: str) -> None:
+    """Notes that this user has named the file themselves, so a checkpoint may name it too."""
+    mark = _mark(path, digest)
+    try:
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+    except OSError as error:
+        raise bad_file(mark.parent, f"{error.strerror}; set COUNTERPLAY_HOME") from None
+
+
+def require_trusted(folder: Path, path: str, digest: str) -> None:
+    """A checkpoint brings no code. It may only point to a file that this user has vouched for."""
+    vouched = os.environ.get("COUNTERPLAY_TRUST", "").split(os.pathsep)
+    if path not in vouched and not _mark(path, digest).exists():
+        raise InvalidInputError(
+            "UNTRUSTED_KNOWLEDGE",
+            f"the checkpoint {folder} was not trained here and would run the Python file {path}; "
+            "if you trust that file, put its path in COUNTERPLAY_TRUST",
+        )
+    if not Path(path).is_file() or digest_of(path) != digest:
+        raise InvalidInputError(
+            "NO_KNOWLEDGE",
+            f"the checkpoint {folder} needs its knowledge file, unchanged, at {path}",
+        )
 
 
 def load_knowledge(path: str) -> Knowledge:

@@ -21,8 +21,7 @@ SLOTS = 3
 BEGIN = 16  # starts episode `number`
 IS_TRUNCATED = 17  # -> whether a time limit, not the rules, ended the game
 FEATURES = 18  # fills `moves` and `numbers` for `(move + 1) * seats + seat` -> their count
-SUBGOALS = 19  # -> how many have been reached
-TEACH = 20  # -> the move to make, NO_ADVICE or NO_MORE
+TEACH = 19  # -> the move to make, NO_ADVICE or NO_MORE
 NO_ADVICE, NO_MORE = -1, -2
 
 
@@ -41,6 +40,7 @@ class Layout(NamedTuple):
     initial: float  # every value before learning
     from_heuristic: bool  # add the game's estimate of where the move leads
     discount: float
+    subgoal_reward: float
 
 
 class Model(NamedTuple):

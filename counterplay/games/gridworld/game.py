@@ -68,6 +68,7 @@ class GridWorld(CompiledGame):
         estimate=rules.estimate,
         key=rules.key,
         observe=rules.observe,
+        subgoals=rules.subgoals,
     )
     search_defaults = MappingProxyType({"playout": 0, "minimax": 1, "exploration": 0.5, "bias": 0})
 

@@ -11,6 +11,7 @@ from counterplay.games.gridworld.maps import (
     WALL,
 )
 from counterplay.jit import Floats, Ints, compiled
+from counterplay.jit.bits import count_bits
 from counterplay.jit.pointers import scratch
 
 # In the config. Fractions are whole numbers of UNIT, and cells count a frame of walls.
@@ -118,6 +119,11 @@ def estimate(config: Ints, state: Ints, values: Floats) -> None:
             values[0] += discount * _walk_value(config, after[CELL], after[MISSING])
         expected += (slip / 2 if turn else 1 - slip) * values[0]
     values[0] = expected
+
+
+@compiled
+def subgoals(config: Ints, state: Ints) -> int:
+    return int(config[KEY_COUNT] - count_bits(state[MISSING]))
 
 
 @compiled

@@ -5,9 +5,11 @@ from typing import Any
 
 from counterplay.agents.checkpoint import read_checkpoint
 from counterplay.agents.learned.design import observation_shape
+from counterplay.agents.learned.knowledge import require_trusted
 from counterplay.games import Game
 from counterplay.games.adapters import AdaptedGame
 from counterplay.games.bandit import Bandit
+from counterplay.games.twenty_forty_eight import TwentyFortyEight
 from counterplay.training.td.probe import probe
 
 # What fixes the meaning of a model's weights, and so carries over from `start_from`.
@@ -29,6 +31,8 @@ def _model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -
     settings: dict[str, Any] = {"discount": 0.99 if is_endless else game.discount}
     if isinstance(game, Bandit):
         settings["discount"] = 0.0  # a pull changes nothing that the player can use
+    if isinstance(game, TwentyFortyEight) and not is_batch:
+        settings["subgoal_reward"] = 20.0 * game.max_tile  # about twice a winning game's score
     if (start := given.get("start_from")) and isinstance(start, str):
         checkpoint = read_checkpoint(start)
         checkpoint.check_game(game)
@@ -36,6 +40,9 @@ def _model_defaults(game: Game[Any], given: Mapping[str, Any], is_batch: bool) -
         needs = (checkpoint.architecture.get("knowledge"), kept.get("shaping"))
         if not any(needs) and not kept.get("subgoal_reward"):
             kept.pop("knowledge", None)
+        if kept.get("knowledge") and "knowledge" not in given:
+            digest = checkpoint.architecture.get("trained_with", "")
+            require_trusted(checkpoint.path, kept["knowledge"], digest)
         return settings | kept
     kind = given.get("representation") or _representation(game, is_batch)
     settings["representation"] = kind

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from counterplay.agents.learned.design import Design, misfit, observation_shape, tuples_misfit
-from counterplay.agents.learned.knowledge import Knowledge, digest_of
+from counterplay.agents.learned.knowledge import Knowledge, digest_of, trust
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
 from counterplay.games import CHANCE, Game, Position
 from counterplay.training.td.config import PlayConfig
@@ -34,6 +34,8 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
             "CANNOT_TRAIN", f"representation={kind} needs {game.name} to have {need}"
         )
     needs_file = kind == "own" or own_key or (config.initial_from_heuristic and knowledge.estimate)
+    ending_reward = config.subgoal_reward if config.values == "after-state" else 0.0
+    needs_file = needs_file or (ending_reward and knowledge.subgoals)
     path = str(Path(config.knowledge).resolve()) if needs_file else ""
     design = Design(
         representation=kind,
@@ -49,10 +51,13 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
         tuples=_tuples(game, config) if kind == "n-tuples" else [],
         macros=[_read_macro(game, names) for names in config.macros],
         feature_count=_count_features(game, config, knowledge) if kind == "own" else 0,
+        subgoal_reward=ending_reward,
         in_game_units=not config.shaping and not config.subgoal_reward,
         knowledge=path,
         knowledge_digest=digest_of(path),
     )
+    if config.knowledge:
+        trust(str(Path(config.knowledge).resolve()), digest_of(config.knowledge))
     if cause := misfit(game, design):
         raise bad_config(cause)
     if design.values == "after-state" and design.seen_shape(game) and probe(game).hides_moves:
@@ -69,8 +74,8 @@ def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
     problems = {
         "representation=own needs a knowledge file with features": kind == "own"
         and not knowledge.features,
-        "subgoal_reward needs a knowledge file with subgoals": config.subgoal_reward
-        and not knowledge.subgoals,
+        "subgoal_reward needs subgoals, in the game or a knowledge file": config.subgoal_reward
+        and not (knowledge.subgoals or game.offers("subgoals")),
         "the knowledge file's abstract does not go with symmetry": (
             knowledge.abstract and kind == "table" and config.symmetry
         ),

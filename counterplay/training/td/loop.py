@@ -8,7 +8,6 @@ from counterplay.agents.learned.model import (
     NO_MORE,
     START,
     STATE,
-    SUBGOALS,
     TEACH,
 )
 from counterplay.games.game import CHANCE, OVER
@@ -20,6 +19,7 @@ from counterplay.games.link import (
     RANDOM_PLAYOUT,
     RATE_MOVES,
     RETURNS,
+    SUBGOALS,
     TO_MOVE,
     ask,
 )
