@@ -1,6 +1,12 @@
 """Makes many unrelated seeds from one."""
 
 import hashlib
+import secrets
+
+
+def fresh_seed() -> int:
+    """Too many for an agent to try until one deals its hand, and still exact in any JSON reader."""
+    return secrets.randbits(53)
 
 
 def derive_seed(*parts: int | str) -> int:

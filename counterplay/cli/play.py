@@ -1,11 +1,10 @@
 """`counterplay play`"""
 
-import random
-
 import click
 
 from counterplay.cli import options
 from counterplay.cli.output import console
+from counterplay.seeds import fresh_seed
 
 
 @click.command()
@@ -52,7 +51,7 @@ def play(
         opponent.check_game(game)
     with console(stderr=True).status("Getting ready"):
         warm_up([game], [opponent, adviser])
-    seed = random.getrandbits(48) if seed is None else seed
+    seed = fresh_seed() if seed is None else seed
     TerminalGame(
         positions=[Position.parse(game, setup=setup or varied_setup(game, seed))],
         seats=seats,

@@ -1,6 +1,5 @@
 """Runs a tournament from its plan to its reports."""
 
-import random
 import tempfile
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from counterplay.cores import usable_cores
 from counterplay.folders import require_unused
 from counterplay.games import Game, load_game
+from counterplay.seeds import fresh_seed
 from counterplay.specs import require_between
 from counterplay.tournament import folder as storage
 from counterplay.tournament.plan import Plan
@@ -50,7 +50,7 @@ def run_tournament(
             seed = storage.read_plan(folder).seed
         else:
             require_unused(folder, storage.PLAN_FILE)
-            seed = random.getrandbits(32)
+            seed = fresh_seed()
         game = load_game(tournament.game)
         plan = tournament.plan(game, seed if tournament.seed is None else tournament.seed)
         pool = stack.enter_context(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, TypeAdapter
 
 from counterplay.agents.equilibrium.cfr import TOLERANCE, Solver, exploitability, game_value
 from counterplay.agents.equilibrium.trained import require_same_choices
@@ -67,5 +67,7 @@ class CfrLearner(Learner):
         require_same_choices(self._game, self._solver.tree, learned.tensors["moves"])
         for name, array in self._solver.memory.items():
             array[:] = learned.tensors[name]
-        self._solver.iterations = learned.architecture["iterations"]
+        self._solver.iterations = TypeAdapter(NonNegativeInt).validate_python(
+            learned.architecture["iterations"]
+        )
         self._take_stock()

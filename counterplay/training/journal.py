@@ -12,7 +12,7 @@ from typing import Any
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from counterplay.folders import bad_folder, replace_file
+from counterplay.folders import bad_folder, replace_file, writing_to
 
 METRICS_FILE, EVALUATIONS_FILE, BOARD_FOLDER = "metrics.jsonl", "evaluations.jsonl", "tensorboard"
 
@@ -29,8 +29,9 @@ def read_rows(path: Path) -> list[Row]:
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
         try:
             row = json.loads(line)
-            rows.append({**row, "steps": int(row["steps"])})
-        except (ValueError, KeyError, TypeError) as error:
+            numbers = {name: float(value) for name, value in row.items()}
+            rows.append({**numbers, "steps": int(row["steps"])})
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
             raise bad_folder(f"{path}: line {number} is damaged: {error}") from None
     return rows
 
@@ -52,9 +53,10 @@ class Series:
     def add(self, steps: int, seconds: float, values: Mapping[str, float]) -> None:
         finite = {name: float(value) for name, value in values.items() if math.isfinite(value)}
         row = {"steps": int(steps), "seconds": round(seconds, 6), **finite}
-        self._file.write(_line(row))
-        self._file.flush()
-        self._show(row)
+        with writing_to(self.path.parent):
+            self._file.write(_line(row))
+            self._file.flush()
+            self._show(row)
 
     def close(self) -> None:
         self._file.close()
@@ -68,26 +70,31 @@ class Series:
         self._board.write(event.SerializeToString())
 
 
-class Journal(ExitStack):
+class Journal:
     """Opens at a checkpoint's `steps`. Later rows are dropped, since those steps are run again."""
 
     def __init__(self, folder: Path, steps: int) -> None:
-        super().__init__()
+        self._folder = folder
         # Written anew from the rows that are kept, so that both always tell the same story.
         shutil.rmtree(folder / BOARD_FOLDER, ignore_errors=True)
-        (folder / BOARD_FOLDER).mkdir()
         events = folder / BOARD_FOLDER / f"events.out.tfevents.{int(time.time())}.counterplay"
-        with ExitStack() as opened:
+        with writing_to(folder), ExitStack() as opened:
+            events.parent.mkdir()
             board = self._board = opened.enter_context(closing(RecordWriter(events.open("wb"))))
             board.write(Event(file_version="brain.Event:2").SerializeToString())
             self.metrics, self.evaluations = (
                 opened.enter_context(closing(Series(folder / name, steps, board, group)))
                 for name, group in ((METRICS_FILE, "train"), (EVALUATIONS_FILE, "eval"))
             )
-            self.push(opened.pop_all())
+            self._opened = opened.pop_all()
 
     def flush(self) -> None:
-        self._board.flush()
+        with writing_to(self._folder):
+            self._board.flush()
+
+    def close(self) -> None:
+        with writing_to(self._folder):
+            self._opened.close()
 
 
 def _line(row: Row) -> bytes:

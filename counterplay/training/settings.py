@@ -23,6 +23,8 @@ _Model = TypeVar("_Model", bound=Config)
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 # A Python file may be followed by options, or by a name in it.
 _PATH_AND_REST = re.compile(r"(.*?\.py(?=:)|.*)(.*)", re.DOTALL)
+_OWN_AGENTS = ("cfr", *NAMED_AGENTS)
+_OWN_AGENT = re.compile(rf"({'|'.join(_OWN_AGENTS)})([:,]\w+=\w+(\.\d\w*)?)*")
 
 
 def _listed(value: Any) -> Any:
@@ -117,6 +119,20 @@ def validate(algorithm: str, values: Mapping[str, Any]) -> Settings:
     return Settings(learner, _build(algorithm, RunConfig, shared))
 
 
+def outside_names(algorithm: str, settings: Settings) -> dict[str, Any]:
+    """The settings that name a file, a program or a server."""
+    paths = _path_fields(algorithm)
+    return {
+        key: value
+        for key, value in settings.values().items()
+        if key in paths and value and not all(map(_OWN_AGENT.fullmatch, _listed(value)))
+    }
+
+
+def _path_fields(algorithm: str) -> tuple[str, ...]:
+    return (*learner_class(algorithm).config_class.PATH_FIELDS, *RunConfig.PATH_FIELDS)
+
+
 def _build(algorithm: str, model: type[_Model], values: dict[str, Any]) -> _Model:
     try:
         return model.model_validate(values)
@@ -147,7 +163,7 @@ def _standardise(
     algorithm: str, values: Mapping[str, Any], base: Path, source: str
 ) -> dict[str, Any]:
     known = fields_of(algorithm)
-    paths = (*learner_class(algorithm).config_class.PATH_FIELDS, *RunConfig.PATH_FIELDS)
+    paths = _path_fields(algorithm)
     given = {}
     for written, value in values.items():
         if (key := written.lower().replace("-", "_")) not in known:
@@ -162,7 +178,7 @@ def _anchored(value: Any, base: Path) -> Any:
     """With each existing path made absolute. As in `load_agent`, an agent's name is no path."""
     if isinstance(value, list | tuple):
         return [_anchored(item, base) for item in value]
-    if not isinstance(value, str | Path) or value in ("", "cfr", *NAMED_AGENTS):
+    if not isinstance(value, str | Path) or value in ("", *_OWN_AGENTS):
         return value
     name, rest = _PATH_AND_REST.findall(str(value))[0]
     path = absolute_path(name if name.startswith("~") else base / name)

@@ -1,27 +1,27 @@
 """Checks what a user asked for, and starts or resumes the run."""
 
 import math
-import random
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from counterplay.agents.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from counterplay.agents.checkpoint.identity import GameIdentity
 from counterplay.agents.checkpoint.manifest import MANIFEST_FILE, WEIGHTS_FILES, Limits, Training
-from counterplay.agents.checkpoint.storage import absolute_path
+from counterplay.agents.checkpoint.storage import absolute_path, damaged
 from counterplay.folders import bad_folder, claimed, require_unused
 from counterplay.games import Game, load_game
+from counterplay.seeds import fresh_seed
 from counterplay.specs import bad_option, require_between
 from counterplay.training.algorithms import learner_class
 from counterplay.training.evaluation import Evaluation, choose_opponents
 from counterplay.training.journal import Journal
-from counterplay.training.learner import Learned
-from counterplay.training.result import Interrupted, Progress, Result
+from counterplay.training.learner import Learned, Learner
+from counterplay.training.result import DivergedRunError, Interrupted, Progress, Result
 from counterplay.training.run import Run, limit_reached
-from counterplay.training.settings import Settings, gather, validate, with_defaults
+from counterplay.training.settings import Settings, gather, outside_names, validate, with_defaults
 from counterplay.training.signals import stop_requests
 
 _USUAL_SECONDS = 60.0
@@ -64,14 +64,14 @@ def train(
             algorithm=algorithm,
             config=chosen.learner.model_dump(mode="json"),
             run=chosen.run.model_dump(mode="json"),
-            seed=random.getrandbits(32) if seed is None else seed,
+            seed=fresh_seed() if seed is None else seed,
             limits=limits or Limits(seconds=_USUAL_SECONDS if learner_type.runs_on else None),
         )
         games = chosen.run.eval_games
         opponents = choose_opponents(rules, chosen.run) if games else []
         learner = learner_type(rules, algorithm, chosen.learner, training.seed)
         if stored:
-            learner.restore(Learned(stored.architecture, stored.tensors))
+            _restore(learner, stored)
         else:
             stack.enter_context(claimed(folder))
             require_unused(folder, MANIFEST_FILE, WEIGHTS_FILES)
@@ -83,8 +83,14 @@ def train(
             # Before the first step, so that there is always a good checkpoint, with these limits.
             write_checkpoint(folder, training, *learner.save(), learner.steps, spent)
         save_cost = time.monotonic() - began
-        journal = stack.enter_context(Journal(folder, learner.steps))
-        stack.callback(_draw, folder, f"{algorithm} on {rules.name}", learner.step_name)
+        journal = stack.enter_context(closing(Journal(folder, learner.steps)))
+
+        @stack.push
+        def draw(kind: type[BaseException] | None, *_: object) -> None:
+            # After a second Ctrl-C it would be slow, and after a failed save it would fail too.
+            if kind in (None, DivergedRunError):
+                _draw(folder, f"{algorithm} on {rules.name}", learner.step_name)
+
         run = Run(folder, training, chosen.run, learner, spent, journal, stop_request, on_progress)
         if is_done:
             return run.result("already_done")
@@ -93,6 +99,13 @@ def train(
     if result.stop == "interrupted":
         raise Interrupted(result)
     return result
+
+
+def _restore(learner: Learner, stored: Checkpoint) -> None:
+    try:
+        learner.restore(Learned(stored.architecture, stored.tensors))
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged(stored.path, f"its run cannot go on from it: {error!r:.200}") from error
 
 
 def _draw(folder: Path, title: str, step_name: str) -> None:
@@ -127,4 +140,11 @@ def _continued_settings(
     kept = validate(algorithm, manifest.config | manifest.run)
     for name, now in validate(algorithm, kept.values() | given).values().items():
         require_same(name, kept.values()[name], now)
+    # The folder may be a stranger's, and these run code or read files.
+    for name, value in outside_names(algorithm, kept).items():
+        if name not in given:
+            raise bad_folder(
+                f"cannot resume {stored.path}: its {name} is {value!r:.500}, which lies outside "
+                "the run; if you trust it, give that setting again"
+            )
     return kept

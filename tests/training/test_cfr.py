@@ -10,7 +10,7 @@ from counterplay.agents import load_agent
 from counterplay.agents.checkpoint import read_checkpoint, write_checkpoint
 from counterplay.agents.equilibrium.measure import agent_exploitability
 from counterplay.cli import main
-from counterplay.errors import UnsupportedError
+from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import load_game
 from counterplay.training import train
 from tests.server.harness import server_process
@@ -48,6 +48,17 @@ def test_a_policy_for_another_tree_is_refused(path, tmp_path):
     write_checkpoint(tmp_path, old.manifest, old.architecture, tensors, 1, 0)
     with pytest.raises(UnsupportedError, match="moves of kuhn_poker have changed"):
         load_agent(str(tmp_path)).check_game(load_game("kuhn_poker"))
+
+
+@pytest.mark.parametrize("harm", [lambda p: p[:-1], lambda p: p * 0, lambda p: p * float("nan")])
+def test_weights_that_are_no_strategy_are_refused(path, tmp_path, harm):
+    old = read_checkpoint(path)
+    tensors = {"moves": old.tensors["moves"], "average": harm(old.tensors["average"])}
+    write_checkpoint(tmp_path, old.manifest, old.architecture, tensors, 1, 0)
+    with pytest.raises(InvalidInputError, match="is damaged: its weights are not a strategy"):
+        load_agent(str(tmp_path)).check_game(load_game("kuhn_poker"))
+    with pytest.raises(InvalidInputError, match="is damaged: its run cannot go on"):
+        train("kuhn_poker", "cfr", tmp_path, resume=True)
 
 
 def test_the_path_works_in_move_and_play(path, command):

@@ -40,6 +40,10 @@ def edit_manifest(folder, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
+def link_out(path):
+    path.symlink_to(path.rename(path.parents[1] / path.name))
+
+
 def weights_of(folder):
     (path,) = folder.glob("*.safetensors")
     return path
@@ -90,6 +94,10 @@ def test_a_reader_overtaken_by_a_save_gets_the_new_checkpoint(walk, monkeypatch)
         (lambda folder: weights_of(folder).unlink(), "safetensors: No such file"),
         (lambda folder: (folder / "checkpoint.json").write_text("{"), "is not JSON"),
         (lambda folder: (folder / "checkpoint.json").write_text("[]"), "is damaged"),
+        (lambda folder: (folder / "checkpoint.json").write_text("[" * 10**5), "is not JSON"),
+        (lambda folder: link_out(folder / "checkpoint.json"), "json is a link"),
+        (lambda folder: link_out(weights_of(folder)), "safetensors is a link"),
+        (lambda folder: edit_manifest(folder, seed=-1), "seed: Input should be"),
         (lambda folder: edit_manifest(folder, steps="many"), "steps: Input should be"),
         (lambda folder: edit_manifest(folder, weights_sha256="../x"), "weights_sha256"),
         (lambda folder: edit_manifest(folder, format=2, game=0), "format 2, which needs a newer"),
@@ -146,12 +154,9 @@ def test_only_an_equal_game_matches(walk, trained, same, other):
 
 def test_a_users_game_may_move_but_not_change_its_rules(walk, tmp_path):
     agent = load_agent(str(walk(write_game(tmp_path / "here")).path))
-    assert [game.name for game in games_learned([agent], []).values()] == ["sticks"]
     moved = load_game(str((tmp_path / "here").rename(tmp_path / "there") / "sticks.py"))
     assert agent.can_play(moved)
     assert games_learned([agent], [moved]) == {}
-    with pytest.raises(CounterplayError, match="name it with --game"):
-        games_learned([agent], [])
     for edit, cause in (("rules_version = '2'", "is now 2"), ("action_count = 9", "actions=9")):
         with pytest.raises(UnsupportedError, match=cause):
             agent.check_game(load_game(write_game(tmp_path / "edited", edit)))
@@ -165,3 +170,34 @@ def test_a_map_may_move_but_not_be_edited(walk, tmp_path):
     moved.write_text("S#.\n..G\n")
     with pytest.raises(UnsupportedError, match="another map"):
         agent.check_game(load_game(f"gridworld:map={moved}"))
+
+
+@pytest.mark.parametrize(
+    "spec", ["{}/planted.py", "gym:planted:Any-v0", "gridworld:map={}/map.txt"]
+)
+def test_a_manifest_cannot_make_a_server_load_a_file(walk, tmp_path, monkeypatch, spec):
+    folder = walk().path
+    (folder / "planted.py").write_text("raise SystemExit('it ran')")
+    (folder / "map.txt").write_text("SG\n")
+    monkeypatch.syspath_prepend(folder)
+    game = read_checkpoint(folder).manifest.game.model_dump()
+    edit_manifest(folder, game=game | {"spec": spec.format(folder)})
+    with pytest.raises(CounterplayError, match=r"alone cannot have .* name it with --game"):
+        games_learned([load_agent(str(folder))], [])
+
+
+@pytest.mark.parametrize("spec", ["hex:size=5", "gym:FrozenLake-v1,is_slippery=false"])
+def test_a_server_finds_a_registered_game_by_itself(walk, spec):
+    (game,) = games_learned([load_agent(str(walk(spec).path))], []).values()
+    assert game.spec == load_game(spec).spec
+
+
+def test_weights_that_the_user_has_named_are_never_deleted(walk, tmp_path):
+    folder = walk().path
+    (folder / "weights-best.safetensors").touch()
+    walk(steps=20, resume=True)
+    assert (folder / "weights-best.safetensors").exists()
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/weights-best.safetensors").touch()
+    with pytest.raises(CounterplayError, match="already exists"):
+        walk(out=tmp_path / "mine")

@@ -1,6 +1,7 @@
 """Starting, stopping and resuming a run, and what it leaves in its folder."""
 
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from counterplay.agents.checkpoint import read_checkpoint
 from counterplay.errors import CounterplayError
 from counterplay.folders import claimed
-from counterplay.training import DivergedRunError, Interrupted, train
+from counterplay.training import DivergedRunError, Interrupted, start, train
 from counterplay.training.journal import read_rows
 from counterplay.training.pacing import Chore, next_row, next_slice
 from tests.server.harness import wait_for
@@ -230,3 +231,57 @@ def test_json_is_all_of_stdout(walk, command, tmp_path):
 def test_training_does_not_import_torch():
     script = "import sys, counterplay.training.cfr; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("eval_opponents", ["random", "gtp:planted"]), ("source", "mcts:a=b.py")]
+)
+def test_resuming_runs_nothing_on_the_folders_word(walk, name, value):
+    walk(settings={name: value})
+    with pytest.raises(CounterplayError, match=f"its {name} is .*give that setting again"):
+        walk(steps=20, resume=True)
+    assert walk(steps=20, resume=True, settings={name: value}).steps == 20
+
+
+def test_built_in_opponents_need_not_be_given_again(walk):
+    walk(settings={"eval_opponents": ["random", "uct:simulations=9,exploration=0.5"]})
+    assert walk(steps=20, resume=True).steps == 20
+
+
+@pytest.mark.parametrize("name", [".weights.new", "tensorboard", "evaluations.jsonl"])
+def test_resuming_follows_no_link(walk, tmp_path, name):
+    link, outside = walk().path / name, tmp_path / "outside"
+    if link.exists():
+        link.rename(tmp_path / "aside")
+    outside.write_text("mine")
+    link.symlink_to(outside)
+    with pytest.raises(CounterplayError, match=f"{name} is a link"):
+        walk(steps=20, resume=True)
+    assert outside.read_text() == "mine"
+
+
+def test_a_damaged_row_is_named(walk):
+    (walk().path / "metrics.jsonl").write_text('{"steps": 1, "place": "far"}\n')
+    with pytest.raises(CounterplayError, match="line 1 is damaged"):
+        walk(steps=20, resume=True)
+
+
+@pytest.mark.parametrize("size", [1, 1000], ids=["in the rows", "in the weights"])
+def test_a_full_disk_is_named_and_loses_no_checkpoint(walk, size):
+    folder, limits = walk(settings={"size": size}).path, resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, limits[1]))
+    try:
+        with pytest.raises(CounterplayError, match=f"cannot write to {folder}"):
+            walk(steps=5000, resume=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(folder.glob(".*.new"))
+    assert read_checkpoint(folder).manifest.steps == 10
+    assert walk(steps=20, resume=True).steps == 20
+
+
+def test_a_second_ctrl_c_does_not_wait_for_the_picture(walk, monkeypatch):
+    monkeypatch.setattr(start, "_draw", lambda *arguments: pytest.fail("it was drawn"))
+    with pytest.raises(KeyboardInterrupt) as caught:
+        walk(on_progress=lambda _: [signal.raise_signal(signal.SIGINT) for _ in range(2)])
+    assert not isinstance(caught.value, Interrupted)

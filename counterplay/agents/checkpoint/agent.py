@@ -3,21 +3,28 @@
 import hashlib
 import json
 import pkgutil
+import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from counterplay.agents.agent import Agent, Budget, Decision, Watch
 from counterplay.agents.checkpoint.storage import Checkpoint, damaged, read_checkpoint, too_new
-from counterplay.errors import CounterplayError, quote
-from counterplay.games import BUILT_IN_GAMES, Game, Position, load_game
+from counterplay.errors import CounterplayError, InvalidInputError, quote
+from counterplay.games import BUILT_IN_GAMES, Game, Position, load_built_in_game, load_game
+from counterplay.specs import split_spec
 
 # Fixed, so that a manifest cannot name code to import.
 _AGENTS = {
     "linear": "learned.agent:LinearAgent",
     "cfr": "equilibrium.trained:TrainedStrategyAgent",
 }
+# A library's registered game. Text in an option, a colon or brackets could name a module or a file.
+_REGISTERED_GAME = re.compile(
+    r"(gym|pettingzoo|openspiel):[\w-]+(/[\w-]+)?(,\w+=([\d.e+-]+|true|false|none))*", re.IGNORECASE
+)
 
 
 class CheckpointAgent(Agent):
@@ -67,7 +74,7 @@ def games_learned(agents: Iterable[Agent], known: Collection[Game[Any]]) -> dict
         if isinstance(agent, CheckpointAgent) and not any(map(agent.can_play, known)):
             spec = agent.checkpoint.manifest.game.spec
             try:
-                game = games.get(spec) or load_game(spec)
+                game = games.get(spec) or _load_untrusted(spec)
             except CounterplayError as error:
                 raise type(error)(
                     error.reason,
@@ -76,3 +83,15 @@ def games_learned(agents: Iterable[Agent], known: Collection[Game[Any]]) -> dict
             agent.check_game(game)
             games[spec] = game
     return {spec: game for spec, game in games.items() if spec not in BUILT_IN_GAMES}
+
+
+def _load_untrusted(spec: str) -> Game[Any]:
+    """A manifest may be a stranger's, so it cannot choose a file to read or code to run."""
+    if _REGISTERED_GAME.fullmatch(spec):
+        return load_game(spec)
+    if split_spec(spec)[0] in BUILT_IN_GAMES:
+        with suppress(InvalidInputError):  # it names a map's file
+            return load_built_in_game(spec)
+    raise InvalidInputError(
+        "GAME_NOT_NAMED", f"a checkpoint alone cannot have {spec!r:.500} loaded"
+    )

@@ -22,7 +22,7 @@ from counterplay.agents.checkpoint.manifest import (
     Training,
 )
 from counterplay.errors import InvalidInputError, NotFoundError, UnsupportedError
-from counterplay.folders import replace_file
+from counterplay.folders import is_plain, replace_file, writing_to
 from counterplay.games import Game
 
 
@@ -75,9 +75,10 @@ def write_checkpoint(
     )
     replace_file(folder / manifest.weights_file, weights, draft_name="weights")
     replace_file(folder / MANIFEST_FILE, f"{manifest.model_dump_json(indent=2)}\n".encode())
-    for old in folder.glob(WEIGHTS_FILES):
-        if old.name != manifest.weights_file:
-            old.unlink()
+    with writing_to(folder):
+        for old in folder.glob(WEIGHTS_FILES):
+            if old.name != manifest.weights_file:
+                old.unlink()
 
 
 def read_checkpoint(path: str | Path) -> Checkpoint:
@@ -96,9 +97,15 @@ def read_checkpoint(path: str | Path) -> Checkpoint:
                 raise damaged(folder, f"{manifest.weights_file}: {error.strerror}") from None
 
 
+def _read_inside(folder: Path, name: str) -> bytes:
+    if not is_plain(folder / name):
+        raise damaged(folder, f"{name} is a link or a special file")
+    return (folder / name).read_bytes()
+
+
 def _read_manifest(folder: Path) -> Manifest:
     try:
-        stored = json.loads((folder / MANIFEST_FILE).read_bytes())
+        stored = json.loads(_read_inside(folder, MANIFEST_FILE))
         match stored:
             case {"format": int(version)} if version > FORMAT_VERSION:
                 raise too_new(folder, f"format {version}")
@@ -112,15 +119,15 @@ def _read_manifest(folder: Path) -> Manifest:
         first = error.errors()[0]
         place = ": ".join(map(str, (MANIFEST_FILE, *first["loc"])))
         raise damaged(folder, f"{place}: {first['msg']}") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST_FILE} is not JSON: {error}") from None
 
 
 def _read_weights(folder: Path, manifest: Manifest) -> dict[str, NDArray[Any]]:
-    weights = (folder / manifest.weights_file).read_bytes()
+    weights = _read_inside(folder, manifest.weights_file)
     if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
         raise damaged(folder, f"{manifest.weights_file} does not match its digest")
     try:
         return safetensors.numpy.load(weights)
-    except SafetensorError as error:
+    except (SafetensorError, KeyError) as error:  # the latter for a type that NumPy lacks
         raise damaged(folder, f"{manifest.weights_file}: {error}") from None

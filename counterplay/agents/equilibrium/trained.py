@@ -6,11 +6,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from counterplay.agents.checkpoint import Checkpoint, CheckpointAgent
+from counterplay.agents.checkpoint.storage import damaged
+from counterplay.agents.equilibrium.cfr import normalised
 from counterplay.agents.equilibrium.strategy import Strategy, StrategyAgent, tabulate
 from counterplay.agents.equilibrium.tree import GameTree, enumerate_tree
 from counterplay.errors import UnsupportedError
 from counterplay.games import Game
-from counterplay.jit import Ints
+from counterplay.jit import Floats, Ints
 
 
 def require_same_choices(game: Game[Any], tree: GameTree, moves: Ints) -> None:
@@ -19,6 +21,14 @@ def require_same_choices(game: Game[Any], tree: GameTree, moves: Ints) -> None:
         raise UnsupportedError(
             "WRONG_RULES", f"the moves of {game.spec} have changed since the checkpoint was trained"
         )
+
+
+def _is_policy(tree: GameTree, policy: Floats) -> bool:
+    if policy.shape != (len(tree.moves),) or policy.dtype != np.float64:
+        return False
+    return bool(
+        ((policy >= 0) & (policy <= 1)).all() and np.allclose(policy, normalised(tree, policy))
+    )
 
 
 class TrainedStrategyAgent(CheckpointAgent, StrategyAgent):
@@ -38,5 +48,7 @@ class TrainedStrategyAgent(CheckpointAgent, StrategyAgent):
                 require_same_choices(game, tree, self._moves)
             except UnsupportedError as error:
                 raise UnsupportedError(error.reason, f"{self.spec}: {error}") from None
+            if not _is_policy(tree, self._policy):
+                raise damaged(self.checkpoint.path, "its weights are not a strategy")
             self._strategies[game] = tabulate(tree, self._policy)
         return self._strategies[game]
