@@ -154,4 +154,4 @@ def test_a_strangers_checkpoint_runs_its_file_only_once_vouched_for(tmp_path, mo
     with pytest.raises(InvalidInputError, match="not trained here"):
         learned(CORRIDOR, "sarsa", 10, start_from=str(path))
     monkeypatch.setenv("COUNTERPLAY_TRUST", str(file))
-    assert load_agent(str(path)).checkpoint.steps >= 10
+    assert load_agent(str(path)).checkpoint.algorithm == "sarsa"
