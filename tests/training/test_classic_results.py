@@ -56,7 +56,7 @@ def test_a_diverging_run_stops_and_keeps_its_last_good_checkpoint(tmp_path):
     star, settings = experiments.BAIRD_STAR, experiments.BAIRD_SETTINGS
     trained(star, "q-learning", tmp_path, 1000, **settings)
     with pytest.raises(DivergedRunError, match=r"off-policy.*last good checkpoint") as caught:
-        trained(star, "q-learning", tmp_path, 10**6, resume=True)
+        trained(star, "q-learning", tmp_path, 10**6, resume=True, **settings)
     agent = load_agent(str(tmp_path))
     assert 1000 <= agent.checkpoint.manifest.steps == caught.value.result.steps < 20_000
     assert math.isfinite(agent.decide(at(star)).value)
