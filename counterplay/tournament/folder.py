@@ -8,7 +8,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import BinaryIO
 
-from counterplay.folders import bad_folder, claimed, replace_file, require_unused
+from counterplay.folders import bad_folder, claimed, replace_file, require_unused, writing_to
 from counterplay.tournament.plan import Entrant, Plan
 from counterplay.tournament.record import GameRecord
 from counterplay.tournament.sprt import Sprt
@@ -68,8 +68,9 @@ def writing(folder: Path, plan: Plan, resume: bool) -> Iterator[BinaryIO]:
 
 
 def append_games(games: BinaryIO, records: Iterable[GameRecord]) -> None:
-    games.write("".join(record.to_json() + "\n" for record in records).encode())
-    games.flush()
+    with writing_to(Path(games.name).parent):
+        games.write("".join(record.to_json() + "\n" for record in records).encode())
+        games.flush()
 
 
 def _save_plan(folder: Path, plan: Plan) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterplay.cores import usable_cores
-from counterplay.folders import require_unused
+from counterplay.folders import require_unused, writing_to
 from counterplay.games import Game, load_game
 from counterplay.seeds import fresh_seed
 from counterplay.specs import require_between
@@ -93,6 +93,7 @@ def _recount(folder: Path, plan: Plan) -> tuple[Tally, int]:
 
 def _write_reports(folder: Path, game: Game[Any], tally: Tally) -> None:
     results = tally.results()
-    (folder / "results.json").write_text(results.to_json() + "\n")
-    write_csv(folder / "standings.csv", results)
-    write_html(folder / "report.html", results, game, storage.read_games(folder))
+    with writing_to(folder):
+        (folder / "results.json").write_text(results.to_json() + "\n")
+        write_csv(folder / "standings.csv", results)
+        write_html(folder / "report.html", results, game, storage.read_games(folder))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.agents.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from counterplay.agents.checkpoint.agent import vouch_for_game
 from counterplay.agents.checkpoint.identity import GameIdentity
 from counterplay.agents.checkpoint.manifest import MANIFEST_FILE, WEIGHTS_FILES, Limits, Training
 from counterplay.agents.checkpoint.storage import absolute_path, damaged
@@ -51,6 +52,7 @@ def train(
     require_between("train", "the seed", seed or 0, 0, _LARGEST_COUNT)
     with ExitStack() as stack:
         rules, stored = load_game(game), None
+        vouch_for_game(rules.spec)
         if resume and (folder / MANIFEST_FILE).exists():
             stack.enter_context(claimed(folder))
             stored = read_checkpoint(folder)

@@ -186,6 +186,12 @@ def test_a_manifest_cannot_make_a_server_load_a_file(walk, tmp_path, monkeypatch
         games_learned([load_agent(str(folder))], [])
 
 
+def test_a_server_finds_a_game_from_a_file_that_this_user_trained_on(walk, tmp_path):
+    (tmp_path / "map.txt").write_text("S.G\n")
+    spec = f"gridworld:map={tmp_path / 'map.txt'}"
+    assert list(games_learned([load_agent(str(walk(spec).path))], [])) == [spec]
+
+
 @pytest.mark.parametrize("spec", ["hex:size=5", "gym:FrozenLake-v1,is_slippery=false"])
 def test_a_server_finds_a_registered_game_by_itself(walk, spec):
     (game,) = games_learned([load_agent(str(walk(spec).path))], []).values()

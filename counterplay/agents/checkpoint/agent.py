@@ -15,6 +15,7 @@ from counterplay.agents.checkpoint.storage import Checkpoint, damaged, read_chec
 from counterplay.errors import CounterplayError, InvalidInputError, quote
 from counterplay.games import BUILT_IN_GAMES, Game, Position, load_built_in_game, load_game
 from counterplay.specs import split_spec
+from counterplay.trust import is_trusted, trust
 
 # Fixed, so that a manifest cannot name code to import.
 _AGENTS = {
@@ -85,9 +86,17 @@ def games_learned(agents: Iterable[Agent], known: Collection[Game[Any]]) -> dict
     return {spec: game for spec, game in games.items() if spec not in BUILT_IN_GAMES}
 
 
+def vouch_for_game(spec: str) -> None:
+    """Lets a server load this game for a checkpoint of it, since the user has named it."""
+    is_plain = spec in BUILT_IN_GAMES or _REGISTERED_GAME.fullmatch(spec)
+    if not is_plain:
+        with suppress(InvalidInputError):  # with no home to write to, `serve` asks for --game
+            trust(spec)
+
+
 def _load_untrusted(spec: str) -> Game[Any]:
     """A manifest may be a stranger's, so it cannot choose a file to read or code to run."""
-    if _REGISTERED_GAME.fullmatch(spec):
+    if _REGISTERED_GAME.fullmatch(spec) or is_trusted(spec):
         return load_game(spec)
     if split_spec(spec)[0] in BUILT_IN_GAMES:
         with suppress(InvalidInputError):  # it names a map's file

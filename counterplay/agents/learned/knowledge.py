@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from counterplay.agents.learned.design import Design
 from counterplay.errors import InvalidInputError
+from counterplay.trust import is_trusted
 from counterplay.user_files import bad_file, import_file, read_file
 
 
@@ -31,25 +32,10 @@ def digest_of(path: str) -> str:
     return hashlib.sha256(read_file(Path(path))).hexdigest() if path else ""
 
 
-def _mark(path: str, digest: str) -> Path:
-    home = Path(os.environ.get("COUNTERPLAY_HOME") or Path.home() / ".counterplay")
-    return home / "trusted" / hashlib.sha256(f"{path} {digest}".encode()).hexdigest()
-
-
-def trust(path: str, digest: str) -> None:
-    """Notes that this user has named the file themselves, so a checkpoint may name it too."""
-    mark = _mark(path, digest)
-    try:
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch()
-    except OSError as error:
-        raise bad_file(mark.parent, f"{error.strerror}; set COUNTERPLAY_HOME") from None
-
-
 def require_trusted(folder: Path, path: str, digest: str) -> None:
     """A checkpoint brings no code. It may only point to a file that this user has vouched for."""
     vouched = os.environ.get("COUNTERPLAY_TRUST", "").split(os.pathsep)
-    if path not in vouched and not _mark(path, digest).exists():
+    if path not in vouched and not is_trusted(path, digest):
         raise InvalidInputError(
             "UNTRUSTED_KNOWLEDGE",
             f"the checkpoint {folder} was not trained here and would run the Python file {path}; "

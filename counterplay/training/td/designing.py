@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from counterplay.agents.learned.design import Design, misfit, observation_shape, tuples_misfit
-from counterplay.agents.learned.knowledge import Knowledge, digest_of, trust
+from counterplay.agents.learned.knowledge import Knowledge, digest_of
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
 from counterplay.games import CHANCE, Game, Position
 from counterplay.training.td.config import PlayConfig
 from counterplay.training.td.probe import probe
+from counterplay.trust import trust
 
 # The most rows that one default tuple may have.
 _TUPLE_ROWS = 400_000
@@ -33,9 +34,9 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
         raise UnsupportedError(
             "CANNOT_TRAIN", f"representation={kind} needs {game.name} to have {need}"
         )
-    needs_file = kind == "own" or own_key or (config.initial_from_heuristic and knowledge.estimate)
     ending_reward = config.subgoal_reward if config.values == "after-state" else 0.0
-    needs_file = needs_file or (ending_reward and knowledge.subgoals)
+    own_estimate = config.initial_from_heuristic and knowledge.estimate
+    needs_file = kind == "own" or own_key or own_estimate or (ending_reward and knowledge.subgoals)
     path = str(Path(config.knowledge).resolve()) if needs_file else ""
     design = Design(
         representation=kind,
