@@ -1,4 +1,5 @@
 import os
+import signal
 
 # Before Numba is imported, and inherited by every server that a test starts.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
@@ -9,6 +10,9 @@ import pytest
 from counterplay import Client
 from counterplay.v1.agent_service_pb2_grpc import AgentServiceStub
 from tests.server.harness import server_process
+
+# A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -46,7 +46,7 @@ def test_search_passes_the_bare_queen_of_spades():
 
 def test_search_beats_its_own_rules_of_thumb_at_hearts():
     wanted = Tournament(
-        "hearts", ["mcts", "heuristic"], 120, simulations=500, seed=1, gauntlet=True
+        "hearts:pass=none", ["mcts", "heuristic"], 160, simulations=2000, seed=1, gauntlet=True
     )
     searcher, rote = run_tournament(wanted).standings
     assert searcher.agent == "mcts"

@@ -128,7 +128,7 @@ def test_the_sprt_stops_early():
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_resuming_loses_and_repeats_nothing(tmp_path, number):
     def command(out, *more):
-        arguments = "connect_four uct random --games 600 --simulations 50 --json"
+        arguments = "connect_four uct random --games 600 --simulations 500 --json"
         return [*COUNTERPLAY, "tournament", *arguments.split(), "--out", tmp_path / out, *more]
 
     lines = tmp_path / "cut" / "games.jsonl"
