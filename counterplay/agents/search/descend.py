@@ -37,7 +37,8 @@ def descend(search: Search) -> tuple[int, int]:
     link, settings, traits, path = search.link, search.settings, search.traits, search.path
     return_to_root(search)
     node, depth, search.tally[0].looped_to = ROOT, 0, -1
-    seat = viewer = search.nodes[ROOT].seat
+    # One integer type throughout, or what takes a seat is compiled once for each.
+    seat = viewer = search.nodes[ROOT].seat + 0
     while True:
         edge = select_available(search, node, seat) if traits.deck_size else select(search, node)
         path[depth].node, path[depth].edge = node, edge

@@ -7,7 +7,7 @@ from counterplay.agents.search.descend import descend, return_to_root
 from counterplay.agents.search.expand import expand
 from counterplay.agents.search.tree import ROOT, STATE, Search
 from counterplay.games.link import KEY, TO_MOVE, ask
-from counterplay.jit import compiled, kernel
+from counterplay.jit import compiled, inlined, kernel
 from counterplay.jit.pointers import lighten
 
 # After a win is proved, search looks for a quicker one for as long again, and this much more.
@@ -33,7 +33,7 @@ def simulate(arrays: Search, total: int) -> bool:
     return True
 
 
-@compiled
+@inlined
 def _plant_root(search: Search) -> None:
     return_to_root(search)
     if search.traits.can_repeat:
