@@ -16,16 +16,20 @@ UNPROVED = -1
 
 @compiled
 def return_to_root(search: Search) -> None:
-    link, running = search.link, search.traits.running_rewards
+    link = search.link
     ask(link, COPY, STATE, ROOT_STATE)
-    if search.traits.deck_size:
-        sample_deal(search)
+    _note_paid(search)
+    for move in range(len(link.played)):
+        link.played[move] = 0
+
+
+@inlined
+def _note_paid(search: Search) -> None:
+    link, running = search.link, search.traits.running_rewards
     if running:
         ask(link, RETURNS, STATE, 0)
     for seat in range(search.traits.seats):
         search.paid[seat] = link.numbers[seat] if running else 0.0
-    for move in range(len(link.played)):
-        link.played[move] = 0
 
 
 @inlined
@@ -43,6 +47,9 @@ def descend(search: Search) -> tuple[int, int]:
         edge = select_available(search, node, seat) if traits.deck_size else select(search, node)
         path[depth].node, path[depth].edge = node, edge
         record = search.edges[edge]
+        if traits.deck_size and not depth:
+            sample_deal(search, record.visits)
+            _note_paid(search)
         seat = ask(link, APPLY, STATE, record.move)
         if traits.deck_size:
             seat = pass_over_unseen(search, seat, viewer)

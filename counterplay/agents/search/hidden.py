@@ -20,12 +20,15 @@ from counterplay.games.link import (
 )
 from counterplay.games.rules import WHOLE_PLAYOUT, draw
 from counterplay.jit import compiled
+from counterplay.jit.bits import scramble
 from counterplay.jit.rng import random_below
 
 
 @compiled
-def sample_deal(search: Search) -> None:
+def sample_deal(search: Search, visits: int) -> None:
+    """Each root move meets the same deals and luck in turn, so luck cancels between them."""
     link = search.link
+    link.rng[0] = scramble(search.tally[0].seed ^ visits)
     for card in range(search.traits.deck_size):
         link.moves[card] = SEEN
     deal_cards(search.deal, link.rng, link.moves)

@@ -62,7 +62,8 @@ RAVE = _record(8, mean="f4", visits="f4")
 STEP = _record(32, node="i8", edge="i8", seat="i8", key="i8")
 ENTRY = _record(16, key="i8", node="i4", stamp="i4")
 TALLY = _record(
-    48,
+    56,
+    seed="i8",
     used="i8",  # records
     simulations="i8",
     solved_at="i8",  # the simulations that it took to prove the root, or -1
@@ -135,7 +136,7 @@ class _Arena:
             values=np.zeros(seats),
             paid=np.zeros(seats),
             ratings=np.empty(len(link.moves)),
-            tally=np.array([(0, 0, -1, -1, traits.worst, traits.best)], TALLY),
+            tally=np.array([(link.rng[0], 0, 0, -1, -1, traits.worst, traits.best)], TALLY),
         )
 
 
