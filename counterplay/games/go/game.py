@@ -12,7 +12,7 @@ from counterplay.games.rules import Rules
 from counterplay.jit import Ints
 from counterplay.specs import bad_option, require_between
 
-_SEARCH = {"exploration": 0.0, "rave": 800, "bias": 0.4, "expand": 4, "skip": False}
+_SEARCH = {"exploration": 0.0, "rave": 800, "bias": 0.4, "expand": 4, "skip": False, "order": False}
 # Only a large board has too many moves to weigh them all.
 _PRUNING = {"width": 12, "widening": 1.15, "skip": True}
 
