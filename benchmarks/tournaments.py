@@ -1,15 +1,16 @@
 """What the tournament runner costs, timed as whole commands where start-up matters."""
 
 import json
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 import pettingzoo
+import psutil
 
 from benchmarks.harness import COUNTERPLAY, heading, on_cores, row
 from counterplay.tournament import read_games
@@ -29,13 +30,16 @@ def _run(game: str, agent: str, games: int, workers: int) -> _Run:
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as process:
+            # The system's own figure would count this process's size, from before the exec.
+            watched, peak = psutil.Process(process.pid), 0
+            while process.poll() is None:
+                peak = max(peak, watched.memory_info().rss)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.05)
             assert process.stdout
             assert json.load(process.stdout)["games"] == games
-            usage = os.wait4(process.pid, 0)[2]
         seconds = perf_counter() - began
-        return _Run(
-            seconds, sum(sum(each.seconds) for each in read_games(out)), usage.ru_maxrss / 1024
-        )
+        return _Run(seconds, sum(sum(each.seconds) for each in read_games(out)), peak / 2**20)
 
 
 def _pettingzoo_rate(games: int = 3000) -> float:
