@@ -51,6 +51,7 @@ class BoardGame(CompiledGame):
     """Move `row * columns + column` places a stone. Seat 0 has `x` and moves first."""
 
     notation_help = "A column letter and a row number, with a1 at the top left."
+    fixed_notation = True
     transforms: tuple[Transform, ...] = SQUARE_TRANSFORMS
     column_letters = ascii_lowercase
     # The name of the move after the last cell's, in a game that has one.

@@ -54,6 +54,8 @@ class Game(ABC, Generic[State]):
     discount: float = 1.0
     # True if a state can come round again. Search then needs `key`.
     can_repeat: bool = False
+    # True if a seat may always make any move, so that an observation needs no mask.
+    always_legal: bool = False
     # Options of `mcts` that suit this game better than the general defaults.
     search_defaults: Mapping[str, float] = MappingProxyType({})
     # Why search cannot be used on this game, if it cannot.
@@ -134,6 +136,11 @@ class Game(ABC, Generic[State]):
         return getattr(type(self), extra) is not getattr(Game, extra)
 
     # Notation.
+
+    @cached_property
+    def fixed_notation(self) -> bool:
+        """True if each move of a seat has one name in every state. Set it beside `move_name`."""
+        return type(self).move_name is Game.move_name
 
     def move_name(self, state: State, move: int) -> str:
         return str(move)

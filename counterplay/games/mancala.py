@@ -184,6 +184,7 @@ def observe(config: Ints, state: Ints, seat: int, seen: Floats) -> None:
 class Mancala(CompiledGame):
     name = "mancala"
     notation_help = "A pit: a2 to f2 for x, who sows rightwards, and f1 to a1 for o."
+    fixed_notation = True
     action_count = 14
     observation_shape = (16,)
     rules = Rules(

@@ -172,6 +172,7 @@ def observe(config: Ints, state: Ints, seat: int, planes: Floats) -> None:
 class TwentyFortyEight(CompiledGame):
     name = "2048"
     notation_help = "up, right, down or left. A new tile is its cell and value, such as a1=2."
+    fixed_notation = True
     seat_count = 1
     action_count = 4
     outcome_count = 32

@@ -61,7 +61,7 @@ class Catalog:
             agent.check_game(game)
             warm_up([game], [agent])
         if network := changed.networks.get(listed):
-            _ = network.needs_mask, network.move_names
+            _ = network.move_names
         return changed
 
     def _host_networks(self, kept: Mapping[str, HostedNetwork]) -> None:

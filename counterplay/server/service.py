@@ -52,7 +52,7 @@ class Service:
             replay(game, ())
         for network in self._catalog.networks.values():
             try:
-                _ = network.needs_mask, network.move_names
+                _ = network.move_names
             except (Exception, SystemExit) as error:
                 assert network.game is not None  # only its rules can raise
                 _log_failure(network.game, error)

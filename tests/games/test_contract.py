@@ -47,6 +47,14 @@ def test_its_spec_loads_it(game):
     assert load_game(f" {game.name.upper()} ").name == game.name
 
 
+def test_it_knows_whether_a_move_can_be_illegal_or_change_its_name(game, positions):
+    choices = [here for here in positions if here.seat >= 0]
+    names = {(move, here.move_name(move)) for here in choices for move in here.legal_moves}
+    assert game.fixed_notation == (len(names) == len(dict(names)))
+    if game.always_legal:
+        assert {len(here.legal_moves) for here in choices} == {game.action_count}
+
+
 def test_moves_are_distinct_and_in_range(game, positions):
     for here in positions:
         moves = list(here.legal_moves)

@@ -144,6 +144,21 @@ def test_the_mask_decides_and_a_game_without_illegal_moves_needs_none(client, ag
 
 
 @pytest.mark.parametrize(
+    ("spec", "always_legal"),
+    [
+        ("gridworld", True),
+        ("bandit", True),
+        ("atari:pong", True),
+        ("2048", False),
+        ("gym:Taxi-v4", False),
+        ("pettingzoo:classic/tictactoe-v3", False),  # whose first mask allows every move
+    ],
+)
+def test_games_declare_whether_they_need_a_mask(spec, always_legal):
+    assert load_game(spec).always_legal is always_legal
+
+
+@pytest.mark.parametrize(
     ("change", "start"),
     [
         (lambda seen: {"observation": seen[None]}, "observation.shape: must be"),

@@ -66,13 +66,19 @@ def apply_vouch(address: Address, facts: Facts) -> Facts:
 
 
 class EnvironmentGame(AdaptedGame[EnvironmentState]):
+    fixed_notation = True
+
     def __init__(self, spec: str, begin: Callable[[int], Episode], facts: Facts) -> None:
         super().__init__(spec)
         self.begin = begin
         self._facts = facts
-        self._seats = seats = begin(0).seats
+        first = begin(0)
+        self._seats = seats = first.seats
         self.seat_count = len(seats)
         self.action_count = max(seat.actions.count for seat in seats)
+        self.always_legal = isinstance(first.turn.legal_moves, range) and all(
+            seat.actions.count == self.action_count for seat in seats
+        )
         shapes = {seat.observations.shape for seat in seats}
         self.observation_shape = min(shapes) if len(shapes) == 1 else (max(map(math.prod, shapes)),)
         self.observation_bounds = seats[0].observations.bounds if len(shapes) == 1 else None

@@ -1,7 +1,7 @@
 """Gymnasium's spaces, which PettingZoo shares, as move numbers and plain arrays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -40,11 +40,12 @@ class Actions:
         parts = np.array(np.unravel_index(move, self._sizes), space.dtype)
         return parts.reshape(space.shape or ()) + getattr(space, "start", 0)
 
-    def legal(self, observation: Any, info: Mapping[str, Any]) -> list[int]:
+    def legal(self, observation: Any, info: Mapping[str, Any]) -> Sequence[int]:
+        """A `range` if the environment gives no mask."""
         masked = isinstance(observation, Mapping) and _MASK in observation
         mask = (observation if masked else info).get(_MASK)
         if mask is None:
-            return list(range(self.count))
+            return range(self.count)
         if isinstance(mask, tuple) and len(self._sizes) > 1:  # a mask for each part
             mask = reduce(np.multiply.outer, mask)
         moves: list[int] = np.flatnonzero(mask).tolist()

@@ -54,6 +54,7 @@ _SNAPSHOT = re.compile(r"([0-9]{1,4}),([0-9]{1,4})(?:/([01]+))?(?:/([a-z]+))?")
 class GridWorld(CompiledGame):
     name = "gridworld"
     notation_help = "up, right, down or left. On slippery ground, chance then names the way taken."
+    fixed_notation = always_legal = True
     seat_count = 1
     action_count = 4
     return_range = None

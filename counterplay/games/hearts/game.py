@@ -44,6 +44,7 @@ class _Story(NamedTuple):
 class Hearts(CardGame[Ints], CompiledGame):
     name = "hearts"
     notation_help = "A card, such as 2C, TD or QS. Each seat first passes three, one move each."
+    fixed_notation = True
     deck = STANDARD_DECK
     hand_size = 13
     seat_count = 4
