@@ -1,5 +1,7 @@
 """The `counterplay` command. Each subcommand imports what it needs when it runs, not before."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -56,3 +58,6 @@ class _OneLineErrors(click.Group):
 @click.version_option(package_name="counterplay")
 def main() -> None:
     """Game-playing agents, and a server that hosts them."""
+    # Numba and Torch make a million lasting objects, which each collection would walk again.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)

@@ -13,6 +13,8 @@ from numba.core.registry import CPUDispatcher
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from counterplay.jit.shortcuts import HelperCompiler, QuickCache
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 UNCHECKED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # A mistake in a user's rules must raise, never corrupt memory.
 CHECKED = {"_nrt": True, "boundscheck": True, "no_cfunc_wrapper": True}
+_HELPER = {**UNCHECKED, "pipeline_class": HelperCompiler}
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (counterplay[\w.]*) import", re.MULTILINE)
@@ -32,13 +35,13 @@ def is_own(function: Callable[..., Any]) -> bool:
 
 def compiled(function: Function) -> Function:
     """Lets compiled code call `function`. It is compiled with its first caller."""
-    register_jitable(**(UNCHECKED if is_own(function) else CHECKED))(function)
+    register_jitable(**(_HELPER if is_own(function) else CHECKED))(function)
     return function
 
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, for a hot function that LLVM finds too large to inline by itself."""
-    register_jitable(forceinline=True, **UNCHECKED)(function)
+    register_jitable(forceinline=True, **_HELPER)(function)
     return function
 
 
@@ -58,7 +61,7 @@ def cached(function: Callable[..., Any], modules: Iterable[str], **options: Any)
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     dispatcher = numba.njit(**UNCHECKED, **options)(function)
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = QuickCache(function)
     except RuntimeError:
         return dispatcher  # no folder is writable, so each process compiles for itself
     return dispatcher
