@@ -4,6 +4,7 @@ Inputs are real ones with a few edits, since most random text fails a parser's f
 Compiled code runs with bounds checks here, so a bad index raises.
 """
 
+import copy
 import random
 from contextlib import suppress
 from functools import cache
@@ -23,7 +24,6 @@ from counterplay.clients.requests import batch_messages, inspection_message
 from counterplay.errors import CounterplayError, InvalidInputError, UnsupportedError
 from counterplay.games import BUILT_IN_GAMES, Position, load_built_in_game, load_game
 from counterplay.games.cards import View
-from counterplay.games.replay import replay
 from counterplay.server.call import Call
 from counterplay.server.catalog import Catalog
 from counterplay.server.limits import Limits
@@ -124,15 +124,17 @@ def test_moves_are_read_alike_at_once_and_one_by_one(data):
     others = [here.move_name(move) for move in here.legal_moves]
     moves = edited(data, here.history(), scraps | st.sampled_from([*others, "a1"]))
 
-    def outcome(read):
+    def outcome(game):
         try:
-            read = read(here.game, moves)
+            read = Position.parse(game, moves)
         except InvalidInputError as error:
             return None, error.message
         return read, (read.moves, read.seat, read.snapshot, list(read.legal_moves))
 
-    read, gist = outcome(replay)
-    assert gist == outcome(Position.parse)[1]
+    read, gist = outcome(here.game)
+    slow = copy.copy(here.game)
+    slow.play_names = lambda state, names: []
+    assert gist == outcome(slow)[1]
     if read is None:
         assert gist.startswith("moves[")
     else:

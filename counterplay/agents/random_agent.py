@@ -19,7 +19,7 @@ class RandomAgent(Agent):
     ) -> Decision:
         moves = position.legal_moves
         # With the ply mixed in, one seed used for a whole game does not repeat one choice.
-        move = moves[derive_seed(seed, len(position.moves)) % len(moves)]
+        move = moves[derive_seed(seed, position.ply) % len(moves)]
         if not candidate_count:
             return Decision(move, StopReason.NO_SEARCH)
         ranked = sorted(moves, key=lambda other: other != move)[:candidate_count]

@@ -1,5 +1,6 @@
 """Gets compiled code ready before anything is timed."""
 
+import gc
 import os
 import random
 import subprocess
@@ -36,6 +37,8 @@ def warm_up(
     With `on_failure`, a game whose rules raise is reported to it, and the others go on.
     """
     cold = [game for game in games if isinstance(game, CompiledGame) and awaits_caching(game.rules)]
+    if cold and sys.stderr.isatty():
+        print("Compiling, which takes some seconds and happens once...", file=sys.stderr)
     with ExitStack() as stack:
         # This process starts with the search and the first game, the helpers with the last ones.
         specs = [game.spec for game in cold[:0:-1] if game.spec in BUILT_IN_GAMES]
@@ -101,6 +104,7 @@ def _exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for spec in sys.argv[1:]:
         Position.parse(load_built_in_game(spec))

@@ -74,6 +74,7 @@ def observe(config: Ints, state: Ints, seat: int, seen: Floats) -> None:
 class Bandit(CompiledGame):
     name = "bandit"
     notation_help = "An arm, counted from 1. Chance then answers win or lose."
+    outcome_count = 2
     fixed_notation = always_legal = True
     seat_count = 1
     return_range = None

@@ -1,8 +1,8 @@
 """Notation, snapshots and symmetries shared by games of `x` and `o` stones on a grid."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import chain, zip_longest
 from string import ascii_lowercase
 from typing import Any
@@ -19,7 +19,6 @@ from counterplay.jit import Ints
 Transform = Callable[[NDArray[Any]], NDArray[Any]]
 
 _MARKS = ".xo"  # by a cell's content
-_CELL_NAME = re.compile(r"([a-z])([0-9]{1,2})")
 
 
 def half_turn(grid: NDArray[Any]) -> NDArray[Any]:
@@ -79,19 +78,20 @@ class BoardGame(CompiledGame):
         return _MARKS[seat + 1]
 
     def move_name(self, state: Ints, move: int) -> str:
-        if move == self.cells:
-            return self.extra_move
-        row, column = divmod(move, self.columns)
-        return self.column_letters[column] + self.row_labels()[row]
+        return self._names[move]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        letters = self.column_letters[: self.columns]
+        return [*(letter + row for row in self.row_labels() for letter in letters), self.extra_move]
+
+    @cached_property
+    def _moves_by_name(self) -> dict[str, int]:
+        return {name.lower(): move for move, name in enumerate(self._names) if name}
 
     def parse_move(self, state: Ints, text: str) -> int:
-        name = normalise(text)
-        if name and name == self.extra_move:
-            return self.cells
-        if cell := _CELL_NAME.fullmatch(name):
-            column, labels = self.column_letters.lower().find(cell[1]), self.row_labels()
-            if 0 <= column < self.columns and cell[2] in labels:
-                return labels.index(cell[2]) * self.columns + column
+        if (name := normalise(text)) in self._moves_by_name:
+            return self._moves_by_name[name]
         corners = f"{self.move_name(state, 0)} to {self.move_name(state, self.cells - 1)}"
         raise unreadable_move(text, corners + (self.extra_move and f", or {self.extra_move}"))
 

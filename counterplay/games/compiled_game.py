@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from counterplay.games import link
 from counterplay.games.game import Game
 from counterplay.games.link import Link, ask
+from counterplay.games.replay import Replayer
 from counterplay.games.rules import Rules, entry_address
 from counterplay.jit import Floats, Ints
-from counterplay.jit.compile import cached
+from counterplay.jit.compile import cached, is_own
 from counterplay.jit.pointers import lighten
 
 _NO_MOVES = np.zeros(0, np.int64)
@@ -70,6 +71,14 @@ class CompiledGame(Game[Ints]):
         seen = np.zeros(math.prod(self.observation_shape))
         self._ask(link.OBSERVE, state, seat, _NO_MOVES, seen)
         return seen.astype(np.float32).reshape(self.observation_shape)
+
+    def play_names(self, state: Ints, names: Sequence[str]) -> list[int]:
+        return self._replayer.play(state, names) if self._replayer else []
+
+    @cached_property
+    def _replayer(self) -> Replayer | None:
+        # A user's game may read names in its own way.
+        return Replayer(self) if self.fixed_notation and is_own(type(self)) else None
 
     def offers(self, extra: str) -> bool:
         return getattr(self.rules, extra) is not None

@@ -153,6 +153,10 @@ class Game(ABC, Generic[State]):
                 return move
         raise InvalidInputError("ILLEGAL_MOVE", f"{quote(text)} is not a legal move")
 
+    def play_names(self, state: State, names: Sequence[str]) -> list[int]:
+        """A shortcut for long histories: plays as many of the first names as it finds legal."""
+        return []
+
     def snapshot(self, state: State) -> str:
         """Text that `parse_snapshot` reads back, or "" if the game has no such notation."""
         return ""

@@ -25,6 +25,7 @@ OBSERVE = 11  # writes what seat `number` sees into `numbers`, which starts as z
 REDEAL = 12  # puts the unseen cards where the first `number` of `moves` say, by card
 SEES = 13  # -> whether seat `number` sees the next move
 SUBGOALS = 14  # -> how many have been reached
+ALLOWS = 15  # -> whether move `number` is legal, or -1 if only LEGAL_MOVES can tell
 
 
 class Link(NamedTuple):

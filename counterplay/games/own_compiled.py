@@ -26,7 +26,7 @@ FLAT_ARRAY = "a flat NumPy array of int64"
 # What each rule takes after `config` and `state`.
 _PARAMETERS = {
     "legal_moves": ("moves",),
-    "apply": ("move",),
+    **dict.fromkeys(("apply", "allows"), ("move",)),
     "returns": ("paid",),
     "chance_odds": ("outcomes", "odds"),
     "rate_moves": ("moves", "ratings"),

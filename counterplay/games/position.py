@@ -13,15 +13,18 @@ _MOVES_LISTED = 12
 class Position:
     """Never changes once made. Compiled rules check nothing, so outside input comes in here."""
 
-    __slots__ = ("_legal_moves", "game", "moves", "seat", "setup", "state")
+    __slots__ = ("_legal_moves", "_line", "_moves", "game", "ply", "seat", "setup", "state")
 
     def __init__(
-        self, game: Game[Any], state: Any, setup: str = "", moves: tuple[int, ...] = ()
+        self, game: Game[Any], state: Any, setup: str = "", moves: Sequence[int] = ()
     ) -> None:
         self.game = game
         self.state = state
         self.setup = setup
-        self.moves = moves
+        self.ply = len(moves)  # how many moves led here from `setup`
+        # Later positions share the list and add to it, so a game takes linear time.
+        self._line = list(moves)
+        self._moves: tuple[int, ...] | None = None
         self.seat = game.to_move(state)  # a seat, CHANCE or OVER
         self._legal_moves: Sequence[int] | None = None
 
@@ -33,14 +36,21 @@ class Position:
             state = _first_state(game, setup)
         except InvalidInputError as error:
             raise InvalidInputError(error.reason, f"setup: {error}") from None
-        played = []
-        for index, text in enumerate(moves):
+        names = list(moves)
+        played = game.play_names(state, names)
+        for index, text in enumerate(names[len(played) :], len(played)):
             try:
                 played.append(_read_move(game, state, text))
             except InvalidInputError as error:
                 raise InvalidInputError(error.reason, f"moves[{index}]: {error}") from None
             checked_apply(game, state, played[-1])
-        return cls(game, state, setup, tuple(played))
+        return cls(game, state, setup, played)
+
+    @property
+    def moves(self) -> tuple[int, ...]:
+        if self._moves is None:
+            self._moves = tuple(self._line[: self.ply])
+        return self._moves
 
     @property
     def is_over(self) -> bool:
@@ -76,7 +86,12 @@ class Position:
             raise _refusal(self.game, self.state, f"action {move}")
         state = self.game.copy(self.state)
         checked_apply(self.game, state, move)
-        return type(self)(self.game, state, self.setup, (*self.moves, move))
+        line, ply, later = self._line, self.ply, type(self)(self.game, state, self.setup)
+        if len(line) == ply:
+            line.append(move)
+        # Another branch, perhaps on another thread, may have got there first.
+        later._line, later.ply = line if line[ply] == move else [*line[:ply], move], ply + 1
+        return later
 
     def line_names(self, moves: Iterable[int]) -> list[str]:
         """The notation of legal moves played in turn from here."""

@@ -1,62 +1,90 @@
-"""Replays a board game's history in one compiled call, several times as fast as move by move."""
+"""Replays a history in compiled code, many times as fast as move by move."""
 
 from collections.abc import Sequence
-from typing import Any
-from weakref import WeakKeyDictionary
+from contextlib import suppress
+from itertools import repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from counterplay.games.board import BoardGame
-from counterplay.games.game import OVER, Game
-from counterplay.games.link import APPLY, LEGAL_MOVES, TO_MOVE, Link, ask
-from counterplay.games.position import Position
+from counterplay.games.game import CHANCE, OVER
+from counterplay.games.link import ALLOWS, APPLY, LEGAL_MOVES, TO_MOVE, Link, ask
 from counterplay.jit import Floats, Ints
-from counterplay.jit.compile import cached, is_own
+from counterplay.jit.compile import cached
 from counterplay.jit.pointers import lighten
 
-# The call keeps the GIL, so it must be brief.
-_LONGEST_HISTORY = 500
+if TYPE_CHECKING:
+    from counterplay.games.compiled_game import CompiledGame
+
+# A call keeps the GIL, so it must be brief.
+_MOVES_A_CALL = 500
+# Both a seat and chance have moved by then, if they ever do.
+_OPENING_PLIES = 60
+_UNKNOWN = -1
 _NO_NUMBERS = np.zeros(0)
-_actions_by_game: WeakKeyDictionary[Game[Any], dict[str, int]] = WeakKeyDictionary()
 
 
-def replay(game: Game[Any], moves: Sequence[str], setup: str = "") -> Position:
-    """As `Position.parse`, which is left to read unusual spellings and to explain mistakes."""
-    if not setup and len(moves) <= _LONGEST_HISTORY and (actions := _actions_by_name(game)):
-        assert isinstance(game, BoardGame)
-        played, state = tuple([actions.get(name, -1) for name in moves]), game.start()
-        history, legal = np.array(played, np.int64), np.empty(game.most_moves, np.int64)
-        if _play(game.address, game.config, state, history, legal, _NO_NUMBERS):
-            return Position(game, state, "", played)
-    return Position.parse(game, moves, setup)
+class Replayer:
+    """For a game whose moves and outcomes keep their names in every state."""
+
+    def __init__(self, game: "CompiledGame") -> None:
+        self._address, self._config, self._most_moves = game.address, game.config, game.most_moves
+        self._moves: dict[str, int] = {}
+        self._outcomes: dict[str, int] = {}
+        state = game.start()
+        for _ in range(_OPENING_PLIES):
+            if (seat := game.to_move(state)) == OVER:
+                break
+            numbers = self._outcomes if seat == CHANCE else self._moves
+            count = (seat == CHANCE and game.outcome_count) or game.action_count
+            for number in range(0 if numbers else count):
+                with suppress(KeyError):  # a number that is no move, as Mancala's stores have
+                    name = game.move_name(state, number)
+                    numbers[name.lower()] = numbers[name.upper()] = number
+            game.apply(state, game.legal_moves(state)[0])
+
+    def play(self, state: Ints, names: Sequence[str]) -> list[int]:
+        """Plays `names` up to the first that is illegal or unusually spelt."""
+        played: list[int] = []
+        legal = np.empty(self._most_moves, np.int64)
+        for start in range(0, len(names) or 1, _MOVES_A_CALL):
+            part = names[start : start + _MOVES_A_CALL]
+            moves = _numbers_of(part, self._moves)
+            outcomes = _numbers_of(part, self._outcomes) if self._outcomes else moves
+            count = _play(self._address, self._config, state, moves, outcomes, legal, _NO_NUMBERS)
+            played += moves[:count].tolist()
+            if count < len(part):
+                break
+        return played
 
 
-def _actions_by_name(game: Game[Any]) -> dict[str, int]:
-    """Empty unless it is a built-in board game, whose notation never depends on the state."""
-    if (actions := _actions_by_game.get(game)) is None:
-        actions = {}
-        if isinstance(game, BoardGame) and is_own(type(game)):
-            start = game.start()
-            for action in range(game.action_count):
-                name = game.move_name(start, action)
-                actions[name.lower()] = actions[name.upper()] = action
-        _actions_by_game[game] = actions
-    return actions
+def _numbers_of(names: Sequence[str], numbers: dict[str, int]) -> Ints:
+    return np.fromiter(map(numbers.get, names, repeat(_UNKNOWN)), np.int64, len(names))
 
 
-def _play_if_legal(
-    address: int, config: Ints, state: Ints, history: Ints, legal: Ints, numbers: Floats
-) -> bool:
+def _play_while_legal(
+    address: int,
+    config: Ints,
+    state: Ints,
+    moves: Ints,
+    outcomes: Ints,
+    legal: Ints,
+    numbers: Floats,
+) -> int:
+    """Takes each ply from `outcomes` if chance is to move, and leaves those played in `moves`."""
     link = lighten(Link(address, config, state, len(state), legal, numbers, legal, legal))
     seat = ask(link, TO_MOVE, 0, 0)
-    for move in history:
-        is_legal = False
-        for index in range(0 if seat == OVER else ask(link, LEGAL_MOVES, 0, 0)):
-            is_legal |= legal[index] == move
-        if not is_legal:
-            return False
-        seat = ask(link, APPLY, 0, move)
-    return True
+    for ply in range(len(moves)):
+        move = outcomes[ply] if seat == CHANCE else moves[ply]
+        if seat == OVER or move == _UNKNOWN:
+            return ply
+        allowed = ask(link, ALLOWS, 0, move)
+        for index in range(ask(link, LEGAL_MOVES, 0, 0) if allowed < 0 else 0):
+            allowed = 1 if legal[index] == move else allowed
+        if allowed != 1:
+            return ply
+        moves[ply], seat = move, ask(link, APPLY, 0, move)
+    return len(moves)
 
 
-_play = cached(_play_if_legal, [__name__])
+_play = cached(_play_while_legal, [__name__])

@@ -10,6 +10,7 @@ import numba
 
 from counterplay.games.game import CHANCE, OVER
 from counterplay.games.link import (
+    ALLOWS,
     APPLY,
     CHANCE_ODDS,
     COPY,
@@ -59,6 +60,8 @@ class Rules(NamedTuple):
     redeal: Callable[[Ints, Ints, Ints], None] | None = None
     sees: Callable[[Ints, Ints, int], bool] | None = None
     subgoals: Callable[[Ints, Ints], int] | None = None
+    # Whether one move is legal, where listing them all is slow. Built-in histories use it.
+    allows: Callable[[Ints, Ints, int], bool] | None = None
 
 
 # A playout limit that stands for "to the end", yet ends a game that never would.
@@ -111,7 +114,7 @@ def draw(rng: Ints, odds: Floats) -> int:
 def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int, int, int], int]:
     """Numba drops the branches of absent extras, and inlines the rules into the playout."""
     to_move, legal_moves, apply, returns, chance_odds, rate_moves, estimate, key = rules[:8]
-    observe, random_move, informed_move, random_playout, redeal, sees, subgoals = rules[8:]
+    observe, random_move, informed_move, random_playout, redeal, sees, subgoals, allows = rules[8:]
 
     def entry(link: Link, op: int, slot: int, number: int) -> int:
         size = link.state_size
@@ -185,6 +188,10 @@ def _make_entry(rules: Rules, view: Callable[[Any], Any]) -> Callable[[Link, int
         elif op == SUBGOALS:
             if subgoals is not None:
                 return subgoals(config, state)
+        elif op == ALLOWS:
+            if allows is not None:
+                return int(allows(config, state, number))
+            return -1
         elif op == OBSERVE:  # noqa: SIM102
             if observe is not None:
                 observe(config, state, number, numbers)

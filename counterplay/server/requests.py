@@ -12,7 +12,6 @@ from counterplay.agents import Budget
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
 from counterplay.games import Game, Position
 from counterplay.games.cards import CardGame, View, bad_view
-from counterplay.games.replay import replay
 from counterplay.seeds import fresh_seed
 from counterplay.server.call import Call
 from counterplay.server.catalog import Catalog
@@ -169,7 +168,7 @@ class RequestReader:
             raise bad_view(f"view: {game.name} is not a card game; send a position")
         position = request.position
         with self._turn_to_replay(position.moves, "position.moves"), InField("position."):
-            return replay(game, position.moves[:], position.setup)
+            return Position.parse(game, position.moves[:], position.setup)
 
     def _turn_to_replay(self, moves: Sequence[str], field: str) -> AbstractContextManager[Any]:
         require_at_most(self._limits.max_history, len(moves), "moves", field, "HISTORY_TOO_LONG")

@@ -8,8 +8,6 @@ from typing import Any
 from counterplay.agents import Agent
 from counterplay.agents.warmup import make_trees, warm_up
 from counterplay.games import Game
-from counterplay.games.board import BoardGame
-from counterplay.games.replay import replay
 from counterplay.server.admission import Admission
 from counterplay.server.analysis import stream_analysis
 from counterplay.server.batch import answer_batch
@@ -48,8 +46,6 @@ class Service:
         games = [self._catalog.game(name) for name in self._catalog.game_names]
         warm_up(games, list(self._catalog.agents.values()), _log_failure)
         make_trees(min(2 * self.limits.workers, _MOST_TREES_MADE_EARLY))
-        for game in filter(lambda game: isinstance(game, BoardGame), games):
-            replay(game, ())
         for network in self._catalog.networks.values():
             try:
                 _ = network.move_names

@@ -1,15 +1,17 @@
 import itertools
+import random
 import re
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from counterplay.agents import Budget, StopReason, Watch, load_agent
 from counterplay.errors import InvalidInputError
-from counterplay.games import BUILT_IN_GAMES, load_game
+from counterplay.games import BUILT_IN_GAMES, Position, load_game
 from tests.games.support import loses_at_once, position, random_game, solve, wins_at_once
 
 MCTS, UCT = load_agent("mcts"), load_agent("uct")
@@ -194,3 +196,13 @@ def test_random_is_uniform_and_seeded():
 def test_a_bad_option_names_its_cause(spec, cause):
     with pytest.raises(InvalidInputError, match=cause):
         load_agent(spec)
+
+
+@pytest.mark.parametrize("spec", ["gomoku:size=7,connect=4", "hex:size=5", "go:size=5"])
+def test_the_move_is_the_same_however_many_candidates_are_asked_for(spec):
+    rng, here = random.Random(spec), Position.parse(load_game(spec))
+    while not here.is_over:
+        for name, simulations in itertools.product(("uct", "mcts"), (1, 30, 400)):
+            ask = partial(load_agent(name).decide, here, Budget(simulations=simulations))
+            assert ask() == ask(candidate_count=100)._replace(candidates=())
+        here = here.after(rng.choice(here.legal_moves))

@@ -1,4 +1,5 @@
 import itertools
+import random
 import time
 
 import pytest
@@ -91,3 +92,24 @@ def test_an_impossible_connect_four_board_is_refused_at_once():
     with pytest.raises(InvalidInputError, match="no order of moves"):
         Position.parse(game, setup="ooxoxox/oxxxooo/oxxoxxo/xoxxoox/xoooxxo/oxxxoox x")
     assert time.process_time() - began < 0.1
+
+
+def test_branches_of_one_position_keep_their_own_moves():
+    rng, game = random.Random(0), load_game("go:size=5")
+    known = [(Position.parse(game), ())]
+    for _ in range(500):
+        here, moves = rng.choice(known[-8:])
+        if not here.is_over:
+            move = rng.choice(here.legal_moves[:3])
+            known.append((here.after(move), (*moves, move)))
+    assert all((here.moves, here.ply) == (moves, len(moves)) for here, moves in known)
+
+
+@pytest.mark.parametrize("spec", ["2048", "bandit", "mancala", "go:size=19", "hearts"])
+def test_a_whole_game_is_replayed_in_compiled_code(spec):
+    rng, here = random.Random(0), Position.parse(load_game(spec))
+    while not here.is_over:
+        here = here.after(rng.choice(here.legal_moves))
+    state = here.game.start()
+    assert tuple(here.game.play_names(state, [*here.history(), "a1"])) == here.moves
+    assert (state == here.state).all()

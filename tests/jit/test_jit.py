@@ -10,6 +10,12 @@ import pytest
 import counterplay
 from counterplay.games import load_game
 
+HAND = "2C,3C,4C,5C,6D,7D,8D,9H,TH,JH,QS,KS,AS"
+
+
+def python(program):
+    return subprocess.check_output([sys.executable, "-c", program], text=True)
+
 
 def run(program, folder, **environment):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache"), **environment}
@@ -45,3 +51,31 @@ sets = [sorted(rng.sample(range(64), rng.randint(1, 64))) for _ in range(300)]
 print(all([nth(signed(sum(1 << i for i in s)), n) for n in range(len(s))] == s for s in sets))
 """
     assert run(program, tmp_path, NUMBA_CPU_NAME="generic") == "True"
+
+
+@pytest.mark.parametrize("arguments", ["connect_four 4 4 3", "hearts --seat=0 --setup=" + HAND])
+def test_nothing_is_compiled_or_loaded_on_a_moves_clock(arguments):
+    program = f"""
+from numba.core.dispatcher import Dispatcher
+from counterplay.cli import main
+from counterplay.server import local
+
+def warm_up(*given, usual=local.warm_up):
+    usual(*given)
+    Dispatcher.compile = None
+
+local.warm_up = warm_up
+main(["move", "--candidates=3", *{arguments.split()}])
+"""
+    assert "expected line" in (said := python(program)) or "probability" in said
+
+
+def test_cached_code_loads_without_the_compilers_imports():
+    program = """
+import sys
+from counterplay.games import *
+Position.parse(load_game("othello"), ["d3"])
+print("scipy.linalg" in sys.modules)
+"""
+    python(program)
+    assert python(program) == "False\n"

@@ -45,7 +45,7 @@ class LevelAgent(Agent):
 
         def choose(decision: Decision) -> Decision:
             # With the ply mixed in, one seed used for a whole game does not repeat one lapse.
-            lapse_seed = derive_seed(seed, "level", len(position.moves))
+            lapse_seed = derive_seed(seed, "level", position.ply)
             return best_noticed(decision, recipe, lapse_seed, candidate_count)
 
         if watch and (report := watch.report):

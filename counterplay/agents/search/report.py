@@ -9,10 +9,11 @@ import numpy as np
 
 from counterplay.agents.agent import Candidate, Decision, StopReason
 from counterplay.agents.search.proofs import hastiness
-from counterplay.agents.search.tree import ADVISED, ROOT, Search
+from counterplay.agents.search.tree import ADVISED, ROOT, Records, Search
 from counterplay.games.game import CHANCE
 
 _LONGEST_CONTINUATION = 20
+_FEW_EDGES = 16
 # Turns ratings from -1 to 1 into odds of up to e**4 to one.
 _PRIOR_SHARPNESS = 2.0
 
@@ -29,19 +30,21 @@ class _Edge(NamedTuple):
 def report(
     search: Search, legal_moves: Sequence[int], stop_reason: StopReason | None, candidate_count: int
 ) -> Decision:
-    ranked, has_secrets = _ranked_edges(search, ROOT), bool(search.traits.deck_size)
-    if has_secrets:
-        ranked = [edge for edge in ranked if edge.move in legal_moves]
+    edges, has_secrets = _edges_of(search, ROOT), bool(search.traits.deck_size)
+    if has_secrets:  # there every move has an edge, under its own number
+        edges = edges[sorted(legal_moves)]
+    ranked = _ranked(search, ROOT, edges if candidate_count else _contenders(search, edges))
     candidates: tuple[Candidate, ...] = ()
     if candidate_count:
         is_advised = search.nodes[ROOT]["advice"] == ADVISED
         odds = [e.rating if is_advised else math.exp(_PRIOR_SHARPNESS * e.rating) for e in ranked]
+        total = sum(odds)
         candidates = tuple(
             Candidate(
                 edge.move,
                 probability=float(rank == 0),
                 value=edge.value,
-                prior=odds[rank] / sum(odds) if search.traits.uses_ratings or is_advised else None,
+                prior=odds[rank] / total if search.traits.uses_ratings or is_advised else None,
                 visits=edge.visits,
                 proven=bool(edge.proof),
                 continuation=() if has_secrets else _continuation(search, edge),
@@ -52,13 +55,28 @@ def report(
     return Decision(ranked[0].move, stop_reason, ranked[0].value, simulations, candidates)
 
 
-def _ranked_edges(search: Search, node: int) -> list[_Edge]:
+def _edges_of(search: Search, node: int) -> Records:
+    return search.edges[node + 1 : node + 1 + int(search.nodes[node]["count"])]
+
+
+def _contenders(search: Search, edges: Records) -> Records:
+    """Leaves out, where there are many, the edges that cannot rank first."""
+    if len(edges) <= _FEW_EDGES:
+        return edges
+    visits, is_proved = edges["visits"], edges["proof"] > 0
+    if is_proved.all():
+        return edges
+    is_lost = search.traits.bounded and edges["mean"] <= np.float32(search.traits.worst)
+    is_most_visited = visits == visits.max(initial=0, where=~is_proved)
+    return edges.compress(np.where(is_proved, np.logical_not(is_lost), is_most_visited))
+
+
+def _ranked(search: Search, node: int, edges: Records) -> list[_Edge]:
     """Unproved moves rank by visits. A proved move goes ahead of the first that is worth less."""
-    count = int(search.nodes[node]["count"])
     traits = search.traits
     unproved: list[_Edge] = []
     proved: list[_Edge] = []
-    for fields in search.edges[node + 1 : node + 1 + count].tolist():
+    for fields in edges.tolist():
         move, child, visits, proof, mean, _, _, rating = fields
         edge = _Edge(move, child, visits, proof, mean if visits or proof else None, rating)
         (proved if proof else unproved).append(edge)
@@ -85,9 +103,12 @@ def _ranked_edges(search: Search, node: int) -> list[_Edge]:
 def _continuation(search: Search, edge: _Edge) -> tuple[int, ...]:
     moves: list[int] = []
     while edge.child and len(moves) < _LONGEST_CONTINUATION:
-        ranked = _ranked_edges(search, edge.child)
-        is_chance = search.nodes[edge.child]["seat"] == CHANCE
-        edge = max(ranked, key=lambda outcome: outcome.visits) if is_chance else ranked[0]
+        node, edges = search.nodes[edge.child], _edges_of(search, edge.child)
+        if not node["visits"] and node["unproved"] == len(edges):
+            break
+        is_chance = node["seat"] == CHANCE
+        likeliest = edges[[edges["visits"].argmax()]] if is_chance else _contenders(search, edges)
+        edge = _ranked(search, edge.child, likeliest)[0]
         if edge.value is None:
             break
         moves.append(edge.move)

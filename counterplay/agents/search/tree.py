@@ -136,7 +136,7 @@ class Search(NamedTuple):
     tally: Records  # (1,)
 
 
-_PAGE, _TOUCHED = 4096, 16 << 20
+_CACHE_LINE, _PAGE, _TOUCHED = 64, 4096, 16 << 20
 
 
 class Arena:
@@ -146,7 +146,8 @@ class Arena:
         size = megabytes << 20
         entries = 1 << (size // 32 // ENTRY.itemsize).bit_length() - 1
         self.table = np.zeros(entries, ENTRY)
-        self.bytes = np.empty(size - self.table.nbytes, np.uint8)
+        spare = np.empty(size - self.table.nbytes, np.uint8)
+        self.bytes = spare[-spare.ctypes.data % _CACHE_LINE :][: len(spare) - _CACHE_LINE]
         self.path = np.empty(MAX_DEPTH + 1, STEP)
         self.stamp = 0
 
@@ -160,8 +161,8 @@ class Arena:
         self.stamp += 1
         # RAVE and availability are never both in use, so they share their memory.
         seats, rave_size = traits.seats, RAVE.itemsize if settings.rave or traits.deck_size else 0
-        aligned = self.bytes[-self.bytes.ctypes.data % 64 :]
-        capacity = (len(self.bytes) - 64) // (NODE.itemsize + rave_size + 4 * seats)
+        aligned = self.bytes
+        capacity = len(aligned) // (NODE.itemsize + rave_size + 4 * seats)
         rave_start = capacity * NODE.itemsize
         known_start = rave_start + capacity * rave_size
         bounds = traits.worst, traits.best

@@ -117,33 +117,38 @@ class CardGame(Game[State]):
         copies = defaultdict(list)
         for card, name in enumerate(self.deck):
             copies[normalise(name)].append(card)
-        return dict(copies)
+        return dict(copies) | {name: copies[normalise(name)] for name in self.deck}
+
+    def _named(self, text: str) -> list[int]:
+        """The cards of this name. Nearly always it is spelt as in the deck, which is quicker."""
+        return self._copies.get(text) or self._copies.get(normalise(text), [])
 
     def spelling(self, text: str) -> str:
         """The deck's own name for a card, or else the text in lower case."""
-        name = normalise(text)
-        copies = self._copies.get(name) or self._copies.get(name.replace("10", "t"))
-        return self.deck[copies[0]] if copies else name
+        copies = self._named(text) or self._named(normalise(text).replace("10", "t"))
+        return self.deck[copies[0]] if copies else normalise(text)
 
     def cards_among(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if normalise(name) in self._copies]
+        return [name for name in names if self._named(name)]
 
     def numbers_of(self, names: Iterable[str]) -> list[int]:
         """A different card for each name."""
         numbers: dict[int, None] = {}
         for name in names:
-            copies = self._copies.get(normalise(name))
-            if not copies:
+            if not (copies := self._named(name)):
                 raise bad_view(f"{quote(name)} is not a card")
-            if not (free := [card for card in copies if card not in numbers]):
+            for card in copies:
+                if card not in numbers:
+                    numbers[card] = None
+                    break
+            else:
                 times = "twice" if len(copies) == 1 else f"more than {len(copies)} times"
                 raise bad_view(f"the card {name} appears {times}")
-            numbers[free[0]] = None
         return list(numbers)
 
     def copies_of(self, card: int) -> list[int]:
         """All the cards with this one's name."""
-        return self._copies[normalise(self.deck[card])]
+        return self._copies[self.deck[card]]
 
     def redealt(self, sight: Sight, hands: list[list[int]]) -> State:
         """The state if the unseen cards lie as in `hands`, which may contradict the play."""
@@ -184,7 +189,7 @@ class CardGame(Game[State]):
 
     def parse_move(self, state: State, text: str) -> int:
         name, actor = self.spelling(text), self.to_move(state)
-        copies = self._copies.get(normalise(name), [])
+        copies = self._named(name)
         if actor == CHANCE and copies:
             legal = self.legal_moves(state) if len(copies) > 1 else copies
             return next((card for card in copies if card in legal), copies[0])

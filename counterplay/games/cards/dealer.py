@@ -43,15 +43,15 @@ class Dealer:
             raise bad_view(f"{place} has no card left")
         if sum(self.sizes) != len(self.cards):
             raise bad_view(f"{len(self.cards)} unseen cards cannot make hands of {self.sizes}")
-        self._rows = {card: row for row, card in enumerate(self.cards)}
-        self._weights = np.ones((len(self.cards), len(self.sizes)))
+        self._weights = {card: [1.0] * len(self.sizes) for card in self.cards}
         self._table: DealTable | None = None
 
     def weigh(self, holder: int, cards: Iterable[int], factor: float) -> None:
         """Multiplies the odds of a deal by `factor` for each of these cards that `holder` has."""
         if not 0 <= factor < math.inf:
             raise ValueError(f"a factor must be finite and not negative, not {factor}")
-        self._weights[[self._rows[card] for card in cards if card in self._rows], holder] *= factor
+        for card in self._weights.keys() & cards:
+            self._weights[card][holder] *= factor
         self._table = None
 
     def rule_out(self, holder: int, cards: Iterable[int]) -> None:
@@ -65,7 +65,7 @@ class Dealer:
             self.rule_out(other, cards)
 
     def allows(self, holder: int, card: int) -> bool:
-        return bool(self._weights[self._rows[card], holder])
+        return bool(self._weights[card][holder])
 
     @property
     def table(self) -> DealTable:
@@ -79,7 +79,8 @@ class Dealer:
                 )
             strides = np.cumprod([1, *sizes[:-1] + 1], dtype=np.int64)
             table = DealTable(np.array(self.cards, np.int64), strides, np.ones(rooms * len(sizes)))
-            if not _count_deals(table, sizes, self._weights.ravel(), np.zeros(rooms)):
+            weights = np.array([*self._weights.values()]).ravel()
+            if not _count_deals(table, sizes, weights, np.zeros(rooms), np.zeros_like(sizes)):
                 raise bad_view("no deal of the unseen cards fits what has been seen")
             self._table = table
         return self._table
@@ -92,7 +93,7 @@ class Dealer:
 
     def beliefs(self) -> dict[int, list[float]]:
         """For each unseen card, the exact chance that each holder has it."""
-        chances = np.zeros(self._weights.shape)
+        chances = np.zeros((len(self.cards), len(self.sizes)))
         _sum_chances(self.table, np.zeros(len(self.table.cuts) // len(self.sizes)), chances.ravel())
         return dict(zip(self.cards, chances.tolist(), strict=True))
 
@@ -106,15 +107,19 @@ def hands_of(holders: Sequence[int], holder_count: int) -> list[list[int]]:
 
 
 @kernel
-def _count_deals(arrays: DealTable, sizes: Ints, weights: Floats, deals: Floats) -> bool:
+def _count_deals(
+    arrays: DealTable, sizes: Ints, weights: Floats, deals: Floats, digits: Ints
+) -> bool:
     table, holders = lighten(arrays), len(sizes)
-    deals[0] = 1
+    deals[0], row = 1, -1
     for room in range(1, len(deals)):
-        row = -1
+        carry = 0
+        while digits[carry] == sizes[carry]:
+            row, digits[carry] = row - sizes[carry], 0
+            carry += 1
+        row, digits[carry] = row + 1, digits[carry] + 1
         for holder in range(holders):
-            row += room // table.strides[holder] % (sizes[holder] + 1)
-        for holder in range(holders):
-            if room // table.strides[holder] % (sizes[holder] + 1):
+            if digits[holder]:
                 deals[room] += weights[row * holders + holder] * deals[room - table.strides[holder]]
             table.cuts[room * holders + holder] = deals[room]
         for holder in range(holders):

@@ -1,6 +1,7 @@
 """What one seat has seen, as plain text."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple, Self
 
 from counterplay.errors import InvalidInputError, quote
@@ -18,14 +19,18 @@ class Event(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, seat_count: int) -> Self:
-        actors = {"deal": CHANCE} | {str(seat): seat for seat in range(seat_count)}
         actor, _, name = text.partition(":")
-        if normalise(actor) not in actors or not name.strip():
+        if (seat := _actors(seat_count).get(normalise(actor))) is None or not name.strip():
             raise bad_view(
                 f"{quote(text)} is not SEAT:MOVE, with a seat from 0 to {seat_count - 1}, "
                 "nor deal:CARD"
             )
-        return cls(actors[normalise(actor)], name.strip())
+        return cls(seat, name.strip())
+
+
+@cache
+def _actors(seat_count: int) -> dict[str, int]:
+    return {"deal": CHANCE} | {str(seat): seat for seat in range(seat_count)}
 
 
 class Sight(NamedTuple):

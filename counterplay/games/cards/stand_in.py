@@ -35,9 +35,10 @@ def replay_fitting(
     game: CardGame[Any], sight: Sight, hands: list[list[int]]
 ) -> tuple[Position, Sight]:
     """The game in which the unseen cards lie as in `hands`, and the sight as the game spells it."""
-    state, moves, dealt = game.start(), [], game.deal_length
+    state, names, dealt = game.start(), game.history(sight, hands), game.deal_length
+    moves = game.play_names(state, names[:dealt])
     told: list[Event] = []
-    for ply, name in enumerate(game.history(sight, hands)):
+    for ply, name in enumerate(names[len(moves) :], len(moves)):
         is_due = dealt <= ply and len(told) < len(sight.events)
         if (actor := game.to_move(state)) == OVER:
             raise bad_view("the game is already over")
@@ -63,7 +64,7 @@ def replay_fitting(
         raise bad_view("the sampled deal has another hand")
     if tuple(told) != sight.events:
         _require_alike(told, sight)
-    return Position(game, state, "", tuple(moves)), sight._replace(events=tuple(told))
+    return Position(game, state, "", moves), sight._replace(events=tuple(told))
 
 
 def _dealers_copy(copies: list[int], hands: list[list[int]], holder: int | None) -> int:

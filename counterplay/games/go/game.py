@@ -31,6 +31,7 @@ class Go(BoardGame):
         observe=rules.observe,
         random_move=rules.random_move,
         informed_move=knowledge.informed_move,
+        allows=rules.allows,
     )
 
     def __init__(self, size: int = 9, komi: float = 7.5, max_moves: int | None = None) -> None:

@@ -68,15 +68,21 @@ def _reach(size: int, area: Ints, empty: Ints) -> int:
 
 
 @compiled
+def allows(config: Ints, state: Ints, move: int) -> bool:
+    point = point_of(config, move)
+    if not point:
+        return True
+    return colour_at(state, point) == EMPTY and is_legal(config, state, point, state[TURN] + 1)
+
+
+@compiled
 def legal_moves(config: Ints, state: Ints, moves: Ints) -> int:
-    cells, count = config[SIZE] * config[SIZE], 0
-    for move in range(cells):
-        point = point_of(config, move)
-        if colour_at(state, point) == EMPTY and is_legal(config, state, point, state[TURN] + 1):
+    count = 0
+    for move in range(config[SIZE] * config[SIZE] + 1):
+        if allows(config, state, move):
             moves[count] = move
             count += 1
-    moves[count] = cells
-    return count + 1
+    return count
 
 
 @compiled

@@ -1,5 +1,6 @@
 """Hearts' options, and what each seat sees of the passes and the tricks."""
 
+from functools import lru_cache
 from itertools import chain, takewhile
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -73,6 +74,7 @@ class Hearts(CardGame[Ints], CompiledGame):
         self._step = _STEPS[direction.lower()]
         self.config = np.array([self._step], np.int64)
         setattr(self, "pass", direction.lower())
+        self._read = lru_cache(maxsize=16)(self._take_apart)  # each move asks several times
 
     # `pass` is a keyword, so it cannot be the constructor's own name for the option.
 
@@ -172,7 +174,7 @@ class Hearts(CardGame[Ints], CompiledGame):
         sizes[me] = 0
         return Dealer(set(range(52)) - set(seen), [*sizes, 0])
 
-    def _read(self, sight: Sight) -> _Story:
+    def _take_apart(self, sight: Sight) -> _Story:
         passes = sight.events[: _PASSES * bool(self._step)]
         exchange = sight.events[len(passes) : _EXCHANGE * bool(self._step)]
         for index, event in enumerate(passes):
