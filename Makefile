@@ -9,14 +9,17 @@ SCHEMA := proto/counterplay/v1/agent_service.proto
 protoc = PATH="$(abspath $(STUB_VENV))/bin:$$PATH" python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) $(SCHEMA)
 
-.PHONY: run test install lint stubs check-stubs constraints
+.PHONY: run test test-learning install lint stubs check-stubs constraints
 
 # Options go in ARGS: make run ARGS="--port 0"
 run: install
 	exec $(BIN)/counterplay serve $(ARGS)
 
 test: lint check-stubs
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -m "not learning" $(ARGS)
+
+test-learning: install
+	$(BIN)/pytest -m learning $(ARGS)
 
 install: $(VENV)/installed
 
