@@ -24,10 +24,11 @@ from counterplay.clients.requests import batch_messages, inspection_message
 from counterplay.errors import CounterplayError, InvalidInputError, UnsupportedError
 from counterplay.games import BUILT_IN_GAMES, Position, load_built_in_game, load_game
 from counterplay.games.cards import View
+from counterplay.server.answers import describe_beliefs
 from counterplay.server.call import Call
 from counterplay.server.catalog import Catalog
 from counterplay.server.limits import Limits
-from counterplay.server.responses import describe_beliefs, describe_position
+from counterplay.server.responses import describe_position
 from counterplay.server.service import Service
 from counterplay.specs import parse_duration
 from counterplay.v1 import agent_service_pb2 as pb

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import cast
 
 import grpc
+from google.protobuf.message import DecodeError
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 
@@ -65,9 +66,10 @@ def _read_error(error: grpc.RpcError, address: str) -> CounterplayError:
     # Not `rpc_status.from_call`, which raises if a proxy has reworded the message.
     for key, value in cast("Iterable[tuple[str, bytes]]", error.trailing_metadata() or ()):
         if key == "grpc-status-details-bin":
-            for detail in Status.FromString(value).details:
-                if detail.Unpack(info):
-                    return _error(code.value[0], info.reason, message)
+            with suppress(DecodeError):  # the server may be a stranger's
+                for detail in Status.FromString(value).details:
+                    if detail.Unpack(info):
+                        return _error(code.value[0], info.reason, message)
     # With no ErrorInfo, it came from gRPC itself.
     if code is grpc.StatusCode.UNAVAILABLE:
         return UnavailableError("UNREACHABLE", f"cannot reach a server at {address}: {message}")

@@ -29,6 +29,11 @@ class Endpoint(NamedTuple):
         """Reads `[grpc[s]://]TARGET[?ca_file=PATH&token_file=PATH]`. That file outranks `token`."""
         target, files = split_address(address)
         scheme, _, rest = target.partition("://")
+        if not target or target.isdecimal() or scheme.lower() in ("http", "https"):
+            raise bad_option(
+                f"address: give HOST:PORT, as in the server's line 'listening on', "
+                f"not {quote(target)}"
+            )
         tls = None
         if scheme.lower() == "grpcs":
             trusted = read_certificates(files["ca_file"]) if "ca_file" in files else None

@@ -1,28 +1,29 @@
 """Writes an array as the schema's Observation. Only this part of the client needs NumPy."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from counterplay.errors import InvalidInputError
-from counterplay.v1 import agent_service_pb2 as pb
 
 # NumPy takes microseconds to work out a type's name.
 _NAMES = {np.dtype(code): np.dtype(code).name for code in "?bBhHiIlLqQefd"}
 
 
-def observation_message(observation: ArrayLike, mask: ArrayLike | None) -> pb.Observation:
+def observation_fields(observation: ArrayLike, mask: ArrayLike | None) -> dict[str, Any]:
     """The type and shape go as they are, for the server to check."""
     array = np.asarray(observation)
     if (name := _NAMES.get(array.dtype) or _NAMES.get(array.dtype.newbyteorder("="))) is None:
         raise InvalidInputError(
             "BAD_OBSERVATION", f"observation: must be an array of numbers, not of {array.dtype}"
         )
-    return pb.Observation(
-        dtype=name,
-        shape=array.shape or (1,),
-        data=array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes(),
-        action_mask=None if mask is None else _entries(mask),
-    )
+    return {
+        "dtype": name,
+        "shape": array.shape or (1,),
+        "data": array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes(),
+        "action_mask": None if mask is None else _entries(mask),
+    }
 
 
 def _entries(mask: ArrayLike) -> list[bool]:

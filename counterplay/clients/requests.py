@@ -55,21 +55,23 @@ class MoveRequest:
 
     def to_message(self) -> pb.ChooseMoveRequest:
         with _writing():
-            return pb.ChooseMoveRequest(
-                game=self.game,
-                **self._situation(),
-                agent=self.agent,
-                level=self.level,
-                budget=self._budget(),
-                seed=self.seed,
-                candidate_count=self.candidates,
-                include_beliefs=self.beliefs,
-            )
+            return pb.ChooseMoveRequest(**self._fields())
 
-    def _budget(self) -> pb.Budget | None:
-        if self.seconds is None and self.simulations is None:
-            return None
-        return pb.Budget(max_duration=_duration(self.seconds), max_simulations=self.simulations)
+    def _fields(self) -> dict[str, Any]:
+        """Inner messages are dictionaries, which protobuf writes in place with no copy."""
+        fields = self._situation()
+        if self.seconds is not None or self.simulations is not None:
+            limits = {"max_duration": _duration(self.seconds), "max_simulations": self.simulations}
+            fields["budget"] = limits
+        fields.update(
+            game=self.game,
+            agent=self.agent,
+            level=self.level,
+            seed=self.seed,
+            candidate_count=self.candidates,
+            include_beliefs=self.beliefs,
+        )
+        return fields
 
     def _situation(self) -> dict[str, Any]:
         if self.observation is None:
@@ -80,24 +82,24 @@ class MoveRequest:
             raise InvalidInputError(
                 "BAD_REQUEST", "observation: takes the place of moves, setup and seat"
             )
-        from counterplay.clients.observations import observation_message
+        from counterplay.clients.observations import observation_fields
 
-        return {"observation": observation_message(self.observation, self.mask)}
+        return {"observation": observation_fields(self.observation, self.mask)}
 
 
 def batch_messages(requests: Iterable[MoveRequest]) -> list[pb.BatchChooseMovesRequest]:
     """One message, or as many as it takes for a server to accept the size of each."""
-    parts: list[list[pb.ChooseMoveRequest]] = [[]]
-    room = _LARGEST_REQUEST_BYTES
-    for request in requests:
-        message = request.to_message()
-        size = message.ByteSize() + _ITEM_HEADER_BYTES
-        if size > room and parts[-1]:
-            parts.append([])
-            room = _LARGEST_REQUEST_BYTES
-        parts[-1].append(message)
-        room -= size
-    return [pb.BatchChooseMovesRequest(requests=part) for part in parts]
+    parts, room = [pb.BatchChooseMovesRequest()], _LARGEST_REQUEST_BYTES
+    items = parts[0].requests
+    requests = list(requests)  # what a caller's generator raises is not a misfit
+    with _writing():
+        for request in requests:
+            size = items.add(**request._fields()).ByteSize() + _ITEM_HEADER_BYTES
+            if size > room and len(items) > 1:
+                parts.append(pb.BatchChooseMovesRequest(requests=[items.pop()]))
+                items, room = parts[-1].requests, _LARGEST_REQUEST_BYTES
+            room -= size
+    return parts
 
 
 def analysis_message(request: MoveRequest, interval: float | None) -> pb.AnalyzePositionRequest:
@@ -128,8 +130,8 @@ def _listed(moves: Sequence[str]) -> Sequence[str]:
 def _situation(moves: Sequence[str], setup: str, seat: int | None) -> dict[str, Any]:
     moves = _listed(moves)
     if seat is None:
-        return {"position": pb.Position(setup=setup, moves=moves)}
-    return {"view": pb.PlayerView(seat=seat, setup=setup, events=moves)}
+        return {"position": {"setup": setup, "moves": moves}}
+    return {"view": {"seat": seat, "setup": setup, "events": moves}}
 
 
 def _duration(seconds: float | None) -> Duration | None:
@@ -144,5 +146,11 @@ def _duration(seconds: float | None) -> Duration | None:
 def _writing() -> Iterator[None]:
     try:
         yield
+    except TypeError as error:  # protobuf does not say which field
+        raise InvalidInputError(
+            "BAD_REQUEST",
+            f"a value has the wrong type ({error}); moves are text, such as '4', and counts and "
+            "seeds are whole numbers",
+        ) from None
     except (ValueError, OverflowError) as error:
         raise InvalidInputError("BAD_REQUEST", f"a value does not fit its field: {error}") from None

@@ -34,15 +34,16 @@ class Candidate:
 
     @classmethod
     def from_message(cls, message: pb.Candidate) -> Self:
+        move = message.move
         return cls(
-            move=message.move.notation,
-            action=_action(message.move),
-            value=message.value if message.HasField("value") else None,
-            probability=message.probability,
-            prior=message.prior if message.HasField("prior") else None,
-            visits=message.visits,
-            proven=message.proven,
-            continuation=tuple(message.continuation),
+            move.notation,
+            _action(move),
+            message.value if message.HasField("value") else None,
+            message.probability,
+            message.prior if message.HasField("prior") else None,
+            message.visits,
+            message.proven,
+            tuple(message.continuation[:]),
         )
 
 
@@ -53,6 +54,10 @@ class Belief:
     card: str
     seats: tuple[float, ...]  # the probability that each seat holds it
     deck: float  # that none does
+
+    @classmethod
+    def from_message(cls, message: pb.CardBelief) -> Self:
+        return cls(message.card, tuple(message.seats), message.deck)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,20 +77,21 @@ class Answer:
 
     @classmethod
     def from_message(cls, message: pb.ChooseMoveResponse) -> Self:
-        report = message.report
+        # A batch has a thousand of these. Keywords cost more, as does a loop with no slice.
+        move, report = message.move, message.report
         return cls(
-            move=message.move.notation,
-            action=_action(message.move),
-            value=message.value if message.HasField("value") else None,
-            candidates=tuple(map(Candidate.from_message, message.candidates)),
-            agent=report.agent,
-            agent_revision=report.agent_revision,
-            seed=report.seed,
-            simulations=report.simulations,
-            queue_seconds=_seconds(report.queue_duration),
-            search_seconds=_seconds(report.search_duration),
-            stop_reason=_STOP_REASONS.get(report.stop_reason, "unknown"),
-            beliefs=tuple(Belief(b.card, tuple(b.seats), b.deck) for b in message.beliefs),
+            move.notation,
+            _action(move),
+            message.value if message.HasField("value") else None,
+            tuple(map(Candidate.from_message, message.candidates[:])),
+            report.agent,
+            report.agent_revision,
+            report.seed,
+            report.simulations,
+            _seconds(report.queue_duration),
+            _seconds(report.search_duration),
+            _STOP_REASONS.get(report.stop_reason, "unknown"),
+            tuple(map(Belief.from_message, message.beliefs[:])),
         )
 
 
@@ -233,4 +239,4 @@ _STOP_REASONS = {
 
 
 def _seconds(duration: Duration) -> float:
-    return duration.ToNanoseconds() / 1e9
+    return (duration.seconds * 10**9 + duration.nanos) / 1e9

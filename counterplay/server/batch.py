@@ -38,7 +38,7 @@ def answer_batch(
                 continue
             if isinstance(job, NetworkJob):
                 by_network[job.network].append((job, result))
-            elif job.searches:
+            elif job.pairing.searches:
                 searches.append((result, job))
             else:
                 _answer(job, result, workers, turns=1)
@@ -73,6 +73,6 @@ def _turns(spans: Sequence[float], rank: int, worker_count: int) -> int:
 
 def _answer(job: Job, result: pb.MoveResult, workers: Workers, turns: int) -> None:
     try:
-        result.response.CopyFrom(job.run(workers, turns=turns))
+        job.run(workers, turns=turns, into=result.response)
     except BaseException as error:
         result.error.CopyFrom(describe_failure(error))

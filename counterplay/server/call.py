@@ -15,7 +15,7 @@ _MARGIN_SHARE = 0.05
 class Call:
     """Make it when the request arrives. Times are those of `time.monotonic`."""
 
-    __slots__ = ("_is_stopped", "_sleepers", "abandoned", "answer_by", "arrived")
+    __slots__ = ("_is_stopped", "_sleepers", "_stopped", "abandoned", "answer_by", "arrived")
 
     def __init__(self, timeout: float | None = None) -> None:
         self.arrived = time.monotonic()
@@ -24,6 +24,7 @@ class Call:
             self.answer_by = self.arrived + timeout * (1 - _MARGIN_SHARE) - _MARGIN_SECONDS
         self.abandoned = self._is_stopped = False
         self._sleepers: set[threading.Event] = set()
+        self._stopped: threading.Event | None = None
 
     def stop(self) -> None:
         """Ends the call's waits and searches, which answer with what they have."""
@@ -42,9 +43,11 @@ class Call:
 
     def when_stopped(self) -> threading.Event:
         """An event that `stop` sets. It is made on demand, since most quick calls need none."""
-        self._sleepers.add(event := threading.Event())
-        if self._is_stopped:
-            event.set()
+        if (event := self._stopped) is None:
+            self._sleepers.add(event := threading.Event())
+            if self._is_stopped:
+                event.set()
+            self._stopped = event
         return event
 
     def wait(self, event: threading.Event, until: float) -> None:

@@ -37,12 +37,19 @@ class Catalog:
         self._added_games = {spec.strip(): game for spec, game in (games or {}).items()}
         self.game_names = list(BUILT_IN_GAMES)
         for spec, game in list(self._added_games.items()):
-            name = _fold(game.name)
-            if name in BUILT_IN_GAMES or self._added_games.setdefault(name, game) is not game:
-                name = spec
+            name = self._claim_name(game) or spec
             if name not in self.game_names:
                 self.game_names.append(name)
         self._host_networks({})
+
+    def _claim_name(self, game: Game[Any]) -> str | None:
+        """The game's own name if that is free, or else that with its file's options."""
+        name, options = _fold(game.name), game.spec.partition(".py:")[2]
+        if name not in BUILT_IN_GAMES:
+            for each in (name, f"{name}:{options}" if options else name):
+                if self._added_games.setdefault(each, game) is game:
+                    return each
+        return None
 
     def with_agent(self, listed: str, agent: Agent) -> Self:
         """A copy in which a checkpoint's agent has a successor, warm and for the same games."""

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from counterplay.agents import Agent, Budget, Decision, StopReason, Watch
-from counterplay.agents.outside.agent import OutsideAgent
-from counterplay.agents.search.agent import SearchAgent
+from counterplay.agents import Budget, Decision, StopReason, Watch
 from counterplay.games import Position
+from counterplay.server.answers import write_decision, write_effort
 from counterplay.server.call import Call
 from counterplay.server.limits import Limits
-from counterplay.server.responses import describe_decision, describe_effort
+from counterplay.server.pairing import Pairing
 from counterplay.server.shift import Shift
 from counterplay.server.workers import Workers
 from counterplay.v1 import agent_service_pb2 as pb
@@ -56,17 +55,12 @@ def plan_allowance(budget: Budget, call: Call, limits: Limits) -> Allowance:
 @dataclass(slots=True)
 class Job:
     call: Call
-    agent_name: str
-    agent: Agent
+    pairing: Pairing
     position: Position
     allowance: Allowance
     seed: int
     candidate_count: int
     beliefs: Sequence[pb.CardBelief] = ()
-
-    @property
-    def searches(self) -> bool:
-        return bool(self.agent.default_budget) or isinstance(self.agent, OutsideAgent)
 
     def run(
         self,
@@ -75,18 +69,20 @@ class Job:
         turns: int = 1,
         report: Callable[[pb.ChooseMoveResponse], None] | None = None,
         interval: float = 0.0,
+        into: pb.ChooseMoveResponse | None = None,
     ) -> pb.ChooseMoveResponse:
         """Waits for a worker if it needs one, then thinks for one of `turns` parts of its time."""
-        if self.searches:
-            return self._search(workers, turns, report, interval)
-        if not isinstance(self.agent, SearchAgent):
+        if self.pairing.searches:
+            decision, started = self._search(workers, turns, report, interval)
+        elif self.pairing.glances:
+            with workers.glances:
+                started = time.monotonic()
+                seconds = max(self.allowance.ends - started, 0)
+                decision = self._decide(Budget(seconds), Watch(self.call.when_stopped()))
+        else:
             started = time.monotonic()
-            return self._answer(self._decide(None, None), started)
-        with workers.glances:
-            started = time.monotonic()
-            seconds = max(self.allowance.ends - started, 0)
-            decision = self._decide(Budget(seconds), Watch(self.call.when_stopped()))
-        return self._answer(decision, started)
+            decision = self._decide(None, None)
+        return self._answer(decision, started, into)
 
     def _search(
         self,
@@ -94,7 +90,8 @@ class Job:
         turns: int,
         report: Callable[[pb.ChooseMoveResponse], None] | None,
         interval: float,
-    ) -> pb.ChooseMoveResponse:
+    ) -> tuple[Decision, float]:
+        """The decision, and when its search started."""
         allowance, started = self.allowance, self.call.arrived
         shift = Shift(workers, self.call, allowance.ends, allowance.is_timed, turns)
         tell = None if report is None else lambda now: report(self._answer(now, started))
@@ -104,19 +101,24 @@ class Job:
                 started = time.monotonic()
                 decision = self._decide(Budget(shift.seconds, allowance.simulations), watch)
             if not shift.must_restart:
-                return self._answer(decision, started)
+                return decision, started
 
     def _decide(self, budget: Budget | None, watch: Watch | None) -> Decision:
         self.call.require_caller()
-        return self.agent.decide(
+        return self.pairing.agent.decide(
             self.position, budget, self.seed, candidate_count=self.candidate_count, watch=watch
         )
 
-    def _answer(self, decision: Decision, started: float) -> pb.ChooseMoveResponse:
-        report = describe_effort(self.agent_name, self.agent, self.call, started)
+    def _answer(
+        self, decision: Decision, started: float, into: pb.ChooseMoveResponse | None = None
+    ) -> pb.ChooseMoveResponse:
+        response, position = pb.ChooseMoveResponse() if into is None else into, self.position
+        report = response.report
+        write_effort(report, self.pairing.name, self.pairing.agent, self.call, started)
         report.seed, report.simulations = self.seed, decision.simulations
         report.stop_reason = self._stop_reason(decision)
-        return describe_decision(self.position, decision, report, self.beliefs)
+        write_decision(response, decision, self.beliefs, position.move_name, position.line_names)
+        return response
 
     def _stop_reason(self, decision: Decision) -> pb.StopReason:
         reason = decision.stop_reason

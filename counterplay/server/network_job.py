@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from counterplay.agents import Decision
 from counterplay.errors import InvalidInputError
+from counterplay.server.answers import write_decision, write_effort
 from counterplay.server.call import Call
 from counterplay.server.failures import describe_failure
 from counterplay.server.hosted_network import HostedNetwork
-from counterplay.server.responses import describe_candidate, describe_effort
 from counterplay.server.workers import Workers
 from counterplay.v1 import agent_service_pb2 as pb
 
@@ -30,29 +30,20 @@ class NetworkJob:
         self.call.require_caller()
         started, response = time.monotonic(), pb.ChooseMoveResponse()
         (decision,) = _decide([self])
-        self.write(decision, self.report(started), response)
+        self.write_effort(response.report, started)
+        self.write(decision, response)
         return response
 
-    def report(self, started: float) -> pb.SearchReport:
+    def write_effort(self, report: pb.SearchReport, started: float) -> None:
         """What all the answers of one pass share."""
-        report = describe_effort(self.network.name, self.network.agent, self.call, started)
+        write_effort(report, self.network.name, self.network.agent, self.call, started)
         report.stop_reason = pb.STOP_REASON_NO_SEARCH
-        return report
 
-    def write(
-        self, decision: Decision, report: pb.SearchReport, response: pb.ChooseMoveResponse
-    ) -> None:
-        """In place, since making messages and copying them in costs more than a small network."""
-        move, own_report = response.move, response.report
-        move.action, move.notation = decision.move, self.move_name(decision.move)
-        own_report.MergeFrom(report)
-        own_report.seed = self.seed
-        if decision.value is not None:
-            response.value = decision.value
-        for candidate in decision.candidates[: self.candidate_count]:
-            response.candidates.append(describe_candidate(candidate, self.move_name))
-        if self.beliefs:
-            response.beliefs.extend(self.beliefs)
+    def write(self, decision: Decision, response: pb.ChooseMoveResponse) -> None:
+        if len(decision.candidates) > self.candidate_count:  # another in its pass asked for more
+            decision = decision._replace(candidates=decision.candidates[: self.candidate_count])
+        response.report.seed = self.seed
+        write_decision(response, decision, self.beliefs, self.move_name)
 
 
 def answer_together(jobs: Sequence[NetworkJob], results: Sequence[pb.MoveResult]) -> None:
@@ -71,10 +62,11 @@ def answer_together(jobs: Sequence[NetworkJob], results: Sequence[pb.MoveResult]
         for result in results:
             result.error.CopyFrom(failure)
         return
-    report = jobs[0].report(started)
+    jobs[0].write_effort(report := pb.SearchReport(), started)
     for job, decision, result in zip(jobs, decisions, results, strict=True):
         try:
-            job.write(decision, report, result.response)
+            (response := result.response).report.MergeFrom(report)
+            job.write(decision, response)
         except BaseException as error:  # a user's rules name the moves
             result.error.CopyFrom(describe_failure(error))
 

@@ -4,15 +4,17 @@ import random
 import threading
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache, partial
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 
 from counterplay.agents import Budget
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
-from counterplay.games import Game, Position
+from counterplay.games import CompiledGame, Game, Position
 from counterplay.games.cards import CardGame, View, bad_view
 from counterplay.seeds import fresh_seed
+from counterplay.server.answers import describe_beliefs
 from counterplay.server.call import Call
 from counterplay.server.catalog import Catalog
 from counterplay.server.failures import InField
@@ -20,35 +22,38 @@ from counterplay.server.hosted_network import HostedNetwork
 from counterplay.server.job import Job, plan_allowance
 from counterplay.server.limits import Limits, require_at_most
 from counterplay.server.network_job import NetworkJob
-from counterplay.server.practice import PracticeGame
-from counterplay.server.responses import describe_beliefs
+from counterplay.server.pairing import pair
+from counterplay.server.practice import PracticeGame, Referee
+from counterplay.server.recent import RecentPositions
 from counterplay.v1 import agent_service_pb2 as pb
 
 _DEFAULT_REPORT_SECONDS = 0.1
 _SHORTEST_REPORT_SECONDS = 0.01
 _LONG_HISTORY = 500
+_PAIRINGS_KEPT = 256
 _NO_BUDGET = Budget()
+_AT_ONCE = nullcontext()
 _IN_GAME, _IN_AGENT, _IN_LEVEL = InField("game: "), InField("agent: "), InField("level: ")
 _IN_POSITION, _IN_VIEW = InField("position: "), InField("view: ")
+_WITHIN_POSITION = InField("position.")
 
 
 class RequestReader:
     def __init__(self, catalog: Catalog, limits: Limits) -> None:
         self._catalog = catalog
         self._limits = limits
+        self._pair = lru_cache(_PAIRINGS_KEPT)(partial(pair, catalog))
+        self._positions, self._referee = RecentPositions(), Referee(limits.max_history)
         # A replay holds the GIL, so many at once finish no sooner and crowd out health checks.
         self._long_replay = threading.Lock()
 
     def job(self, request: pb.ChooseMoveRequest, call: Call) -> Job | NetworkJob:
         if request.HasField("observation"):
             return self._observation_job(request, call)
-        game = self._game(request.game)
-        with _IN_AGENT:
-            name, _ = self._catalog.agent(request.agent)
-        with _IN_LEVEL:
-            agent = self._catalog.at_level(name, request.level)
-        with _IN_AGENT:
-            agent.check_game(game)
+        self._check_spec(spec := request.game)
+        # Stripped, so that no name that is kept can be long.
+        pairing = self._pair(spec, request.agent.strip(), request.level.strip())
+        game, agent = pairing.game, pairing.agent
         budget, seed, candidate_count = _read_options(request, game.action_count)
         position = self._replay(game, request)
         with _IN_VIEW if isinstance(position, View) else _IN_POSITION:
@@ -58,7 +63,7 @@ class RequestReader:
             if not isinstance(position, View):
                 raise bad_view(f"include_beliefs: {game.name} is not a card game")
             beliefs = describe_beliefs(position, agent.unseen)
-        if network := self._catalog.networks.get(name):
+        if network := pairing.network:
             seen, mask = network.agent.inputs(position)
             row = network.tensors.pack(seen)
             # A position may hold a whole emulator, so it is kept only if its moves' names need it.
@@ -67,7 +72,7 @@ class RequestReader:
                 call, network, row, mask.tobytes(), names, seed, candidate_count, beliefs
             )
         allowance = plan_allowance(budget or agent.default_budget, call, self._limits)
-        return Job(call, name, agent, position, allowance, seed, candidate_count, beliefs)
+        return Job(call, pairing, position, allowance, seed, candidate_count, beliefs)
 
     def _observation_job(self, request: pb.ChooseMoveRequest, call: Call) -> NetworkJob:
         network = self._observer(request.game, request.agent)
@@ -111,7 +116,7 @@ class RequestReader:
 
     def practice(self, request: pb.RefereeGameRequest) -> tuple[PracticeGame, int]:
         """The game so far, and the seat to show it to."""
-        game, moves, limit = self._game(request.game), request.moves, self._limits.max_history
+        game, moves = self._game(request.game), request.moves
         if not 0 <= request.viewer < game.seat_count:
             raise InvalidInputError(
                 "BAD_SEAT", f"viewer: must be from 0 to {game.seat_count - 1}, not {request.viewer}"
@@ -122,7 +127,7 @@ class RequestReader:
             )
         seed = request.seed if request.HasField("seed") else fresh_seed()
         with self._turn_to_replay(moves, "moves"):
-            practice = PracticeGame.replay(game, seed, moves[:], limit)
+            practice = self._referee.replay(game, seed, moves[:])
         mover = max(practice.position.seat, 0)
         return practice, request.viewer if request.HasField("viewer") else mover
 
@@ -167,12 +172,14 @@ class RequestReader:
         if request.HasField("view"):
             raise bad_view(f"view: {game.name} is not a card game; send a position")
         position = request.position
-        with self._turn_to_replay(position.moves, "position.moves"), InField("position."):
-            return Position.parse(game, position.moves[:], position.setup)
+        moves = position.moves
+        parse = Position.parse if isinstance(game, CompiledGame) else self._positions.parse
+        with self._turn_to_replay(moves, "position.moves"), _WITHIN_POSITION:
+            return parse(game, moves[:], position.setup)
 
     def _turn_to_replay(self, moves: Sequence[str], field: str) -> AbstractContextManager[Any]:
         require_at_most(self._limits.max_history, len(moves), "moves", field, "HISTORY_TOO_LONG")
-        return self._long_replay if len(moves) > _LONG_HISTORY else nullcontext()
+        return self._long_replay if len(moves) > _LONG_HISTORY else _AT_ONCE
 
 
 def _read_options(request: pb.ChooseMoveRequest, action_count: int) -> tuple[Budget, int, int]:

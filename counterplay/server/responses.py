@@ -1,71 +1,18 @@
-"""Writes decisions, positions, games and agents as the schema's messages."""
+"""Writes positions, practice games, games and agents as the schema's messages."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 
-from google.protobuf.duration_pb2 import Duration
-
-from counterplay.agents import Agent, Budget, Candidate, Decision
+from counterplay.agents import Budget
 from counterplay.games import BUILT_IN_GAMES, OVER, Position
 from counterplay.games.cards import CardGame, View
 from counterplay.games.cards.stand_in import sight_of
-from counterplay.server.call import Call
+from counterplay.server.answers import write_seconds
 from counterplay.server.catalog import Catalog
 from counterplay.server.hosted_network import HostedNetwork
 from counterplay.server.limits import Limits
 from counterplay.server.practice import PracticeGame
 from counterplay.specs import format_option
 from counterplay.v1 import agent_service_pb2 as pb
-
-
-def duration(seconds: float) -> Duration:
-    whole, nanos = divmod(round(seconds * 1e9), 10**9)
-    return Duration(seconds=whole, nanos=nanos)
-
-
-def describe_effort(name: str, agent: Agent, call: Call, started: float) -> pb.SearchReport:
-    return pb.SearchReport(
-        agent=name,
-        agent_revision=agent.revision,
-        queue_duration=duration(started - call.arrived),
-        search_duration=duration(time.monotonic() - started),
-    )
-
-
-def describe_decision(
-    position: Position,
-    decision: Decision,
-    report: pb.SearchReport,
-    beliefs: Sequence[pb.CardBelief],
-) -> pb.ChooseMoveResponse:
-    return pb.ChooseMoveResponse(
-        move=_move(position, decision.move),
-        value=decision.value,
-        candidates=[_candidate(position, each) for each in decision.candidates],
-        report=report,
-        beliefs=beliefs,
-    )
-
-
-def describe_candidate(
-    candidate: Candidate, move_name: Callable[[int], str], continuation: Sequence[str] = ()
-) -> pb.Candidate:
-    return pb.Candidate(
-        move=pb.Move(notation=move_name(candidate.move), action=candidate.move),
-        value=candidate.value,
-        probability=candidate.probability,
-        prior=candidate.prior,
-        visits=candidate.visits,
-        proven=candidate.proven,
-        continuation=continuation,
-    )
-
-
-def describe_beliefs(view: View, unseen: str) -> list[pb.CardBelief]:
-    return [
-        pb.CardBelief(card=view.game.deck[card], seats=chances[:-1], deck=chances[-1])
-        for card, chances in view.game.dealer(view.sight, unseen).beliefs().items()
-    ]
 
 
 def describe_position(position: Position) -> pb.InspectPositionResponse:
@@ -75,14 +22,15 @@ def describe_position(position: Position) -> pb.InspectPositionResponse:
         seat = position.known_seat
         moves = moves if seat == position.sight.seat else ()
         returns = position.certain(lambda world: [*world.returns]) if seat == OVER else None
-    return pb.InspectPositionResponse(
+    response = pb.InspectPositionResponse(
         next_seat=None if seat is None or seat < 0 else seat,
         game_over=seat == OVER,
-        legal_moves=[_move(position, move) for move in moves],
         returns=returns,
         setup=position.snapshot,
         diagram=position.diagram,
     )
+    _list_moves(response, position, moves)
+    return response
 
 
 def describe_practice(practice: PracticeGame, viewer: int) -> pb.RefereeGameResponse:
@@ -94,7 +42,6 @@ def describe_practice(practice: PracticeGame, viewer: int) -> pb.RefereeGameResp
         inspection=pb.InspectPositionResponse(
             next_seat=None if is_over else position.seat,
             game_over=is_over,
-            legal_moves=[_move(position, move) for move in moves],
             returns=position.returns if is_over else None,
             setup=shown.setup,
             diagram=shown.diagram,
@@ -102,6 +49,7 @@ def describe_practice(practice: PracticeGame, viewer: int) -> pb.RefereeGameResp
         events=map(str, shown.events),
         scores=position.returns if game.running_rewards and not game.hidden_information else None,
     )
+    _list_moves(response.inspection, position, moves)
     if not isinstance(game, CardGame):
         if not is_over:
             history = [event.name for event in practice.events]
@@ -154,14 +102,12 @@ def describe_agents(catalog: Catalog, limits: Limits) -> pb.ListAgentsResponse:
     )
 
 
-def _move(position: Position, move: int) -> pb.Move:
-    return pb.Move(notation=position.move_name(move), action=move)
-
-
-def _candidate(position: Position, candidate: Candidate) -> pb.Candidate:
-    line = candidate.continuation
-    names = position.line_names((candidate.move, *line))[1:] if line else ()
-    return describe_candidate(candidate, position.move_name, names)
+def _list_moves(
+    response: pb.InspectPositionResponse, position: Position, moves: Iterable[int]
+) -> None:
+    for action in moves:
+        move = response.legal_moves.add()
+        move.action, move.notation = action, position.move_name(action)
 
 
 def _observation_spec(network: HostedNetwork | None) -> pb.ObservationSpec | None:
@@ -174,7 +120,7 @@ def _observation_spec(network: HostedNetwork | None) -> pb.ObservationSpec | Non
 
 
 def _budget(budget: Budget) -> pb.Budget:
-    return pb.Budget(
-        max_duration=None if budget.seconds is None else duration(budget.seconds),
-        max_simulations=budget.simulations,
-    )
+    message = pb.Budget(max_simulations=budget.simulations)
+    if budget.seconds is not None:
+        write_seconds(message.max_duration, budget.seconds)
+    return message

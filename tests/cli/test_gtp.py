@@ -152,6 +152,17 @@ def test_go_is_counted_by_area_with_any_komi(komi, score):
     assert last_reply(f"boardsize 5; {walls}; komi {komi}; final_score") == f"= {score}"
 
 
+def test_a_new_komi_applies_to_the_moves_already_played_and_after_an_undo(asked):
+    last_reply("boardsize 5; play b C3; play w C4; komi 2.5; genmove b; undo; undo; genmove w")
+    assert [position.history() for position, _ in asked] == [["C3", "C4"], ["C3"]]
+    assert {position.game.komi for position, _ in asked} == {2.5}
+
+
+def test_hex_follows_an_undo_and_another_move(asked):
+    last_reply("play b a1; play w b1; reg_genmove b; undo; play w c1; reg_genmove b", HEX)
+    assert [position.history() for position, _ in asked] == [["a1", "b1"], ["a1", "c1"]]
+
+
 def test_white_moves_after_a_handicap(asked):
     assert board("boardsize 5; place_free_handicap 6") == "...../.x.x./...../.x.x./....."
     last_reply("boardsize 5; set_free_handicap A1 e5; genmove w")

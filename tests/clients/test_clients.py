@@ -3,11 +3,14 @@ import math
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 
 from counterplay import AsyncClient, Client, MoveRequest
 from counterplay.errors import InvalidInputError, NotFoundError, UnavailableError
+from counterplay.protocol import SERVICE_NAME
 
 
 def test_three_lines_get_a_move_without_numba_or_torch(server):
@@ -64,6 +67,35 @@ def test_cancelling_a_task_or_closing_an_analysis_ends_its_search(server):
 def test_a_value_that_the_schema_cannot_hold_is_invalid_input(client, options):
     with pytest.raises(InvalidInputError, match="does not fit"):
         client.choose_move("othello", **options)
+
+
+@pytest.mark.parametrize("options", [{"moves": [4, 4]}, {"simulations": 1.5}, {"seconds": "1s"}])
+def test_a_value_of_the_wrong_type_is_invalid_input(client, options):
+    with pytest.raises(InvalidInputError, match="the wrong type"):
+        client.choose_move("connect_four", **options)
+    with pytest.raises(InvalidInputError, match="the wrong type"):
+        client.choose_moves([MoveRequest("connect_four", **options)])
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:8080", "50051", "", []])
+def test_what_is_no_grpc_address_is_refused(address):
+    with pytest.raises(InvalidInputError, match="give HOST:PORT"):
+        Client(address)
+
+
+def test_a_strangers_garbled_error_details_are_ignored():
+    def refuse(request, context):
+        context.set_trailing_metadata([("grpc-status-details-bin", b"\xff")])
+        context.abort(grpc.StatusCode.NOT_FOUND, "no such thing")
+
+    handlers = {"ListGames": grpc.unary_unary_rpc_method_handler(refuse)}
+    service = grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)
+    stranger = grpc.server(ThreadPoolExecutor(1), [service])
+    with Client(f"127.0.0.1:{stranger.add_insecure_port('127.0.0.1:0')}") as client:
+        stranger.start()
+        with pytest.raises(NotFoundError, match="no such thing"):
+            client.list_games()
+    stranger.stop(0)
 
 
 def test_too_large_a_message_is_invalid_input(client):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from counterplay.agents import Agent, Budget, Decision, StopReason, load_agent
 from counterplay.agents.warmup import warm_up
-from counterplay.games import BUILT_IN_GAMES, load_game
+from counterplay.games import BUILT_IN_GAMES, Position, load_game
 from counterplay.protocol import LEVELS
 from counterplay.server.ports import Ports
 from counterplay.server.security import Tokens
@@ -167,6 +167,15 @@ def test_a_stone_lands_where_the_mouse_clicked(desk, spec, notation):
         "moves": [notation],
         "viewer": 0,
     }
+
+
+@pytest.mark.parametrize("spec", ["go:size=19", "hex:size=19", "gomoku:size=19"])
+def test_the_diagram_of_a_large_board_is_still_read_as_a_grid(desk, spec):
+    """The page reads column names, and rows of a label and marks. Labels differ in width here."""
+    page, start = desk.open(spec), Position.parse(load_game(spec))
+    wait_for_turn(page)
+    names = page.locator(".board [data-move]").evaluate_all("all => all.map(b => b.dataset.move)")
+    assert sorted(names) == sorted(map(start.move_name, range(361)))
 
 
 def test_a_move_with_no_cell_gets_a_button(desk):

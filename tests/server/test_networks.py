@@ -4,6 +4,7 @@ import asyncio
 import random
 import sys
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -37,21 +38,24 @@ NETWORKS = {
 POLE = np.zeros(4, np.float32)
 
 
+def untrained(game, head, folder):
+    """Its answers still depend on all of the input."""
+    body = "atari2013" if Input.of(game).dtype == "uint8" else "mlp"
+    design = Design.for_game(game, body=body, width=16, depth=1, head=head, value_unit=1.0)
+    training = Training(
+        game=GameIdentity.of(game), algorithm="dqn", config={}, run={}, seed=0, limits=Limits()
+    )
+    tensors = TorchNetwork(design, "cpu").tensors()
+    write_checkpoint(folder, training, design.model_dump(), tensors, 0, 0)
+    return load_agent(str(folder), "cpu")
+
+
 @pytest.fixture(scope="module")
 def agents(tmp_path_factory):
-    """Untrained networks, whose answers still depend on all of the input."""
-    loaded = {}
-    for name, (spec, head) in NETWORKS.items():
-        game, folder = load_game(spec), tmp_path_factory.mktemp(name)
-        body = "atari2013" if Input.of(game).dtype == "uint8" else "mlp"
-        design = Design.for_game(game, body=body, width=16, depth=1, head=head, value_unit=1.0)
-        training = Training(
-            game=GameIdentity.of(game), algorithm="dqn", config={}, run={}, seed=0, limits=Limits()
-        )
-        tensors = TorchNetwork(design, "cpu").tensors()
-        write_checkpoint(folder, training, design.model_dump(), tensors, 0, 0)
-        loaded[name] = load_agent(str(folder), "cpu")
-    return loaded
+    return {
+        name: untrained(load_game(spec), head, tmp_path_factory.mktemp(name))
+        for name, (spec, head) in NETWORKS.items()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -323,6 +327,26 @@ def test_a_remote_agent_plays_as_the_network_does(client, agents, name):
 def test_a_remote_agent_that_is_no_network_is_sent_no_secrets(client):
     with pytest.raises(UnsupportedError, match="takes no observations"):
         load_agent(f"grpc://{client.address}/random").prepare(load_game("atari:pong"))
+
+
+def test_no_hosted_agent_reads_cards_through_the_seed_of_another_librarys_game(tmp_path):
+    """A practice game's `turn` has that seed, and the page sends it on."""
+    game = load_game("openspiel:kuhn_poker")
+    hosted = {"network": untrained(game, "q", tmp_path)}
+    with server_thread(games={game.spec: game}, agents=hosted) as (_, client):
+        answers = defaultdict(set)
+        for setup in (f"seed={seed}" for seed in range(20)):
+            card = game.observe(Position.parse(game, setup=setup).state, 0).tobytes()
+            for agent in client.list_agents():
+                options = {"setup": setup, "agent": agent.name, "seed": 1, "candidates": 2}
+                if game.spec in agent.games:
+                    answer = client.choose_move(game.spec, **options)
+                    answers[agent.name, card].add((answer.move, answer.value, answer.candidates))
+                else:
+                    with pytest.raises(UnsupportedError):
+                        client.choose_move(game.spec, **options)
+    assert {name for name, _ in answers} == {"random", "network"}
+    assert [len(each) for each in answers.values()] == [1] * 6
 
 
 def test_threads_may_share_a_network(client, agents):

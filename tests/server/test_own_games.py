@@ -52,6 +52,14 @@ def test_no_request_loads_a_file_or_changes_a_hosted_games_options(tmp_path):
     assert not mark.exists()
 
 
+def test_a_files_second_variant_is_listed_by_its_options_and_not_its_path(tmp_path):
+    path = write_game(tmp_path)
+    games = {spec: load_game(spec) for spec in (path, f"{path}:sticks=2")}
+    with server_thread(games=games) as (_, client):
+        assert [game.name for game in client.list_games()[-2:]] == ["sticks", "sticks:sticks=2"]
+        assert len(client.inspect("sticks:sticks=2").legal_moves) == 2
+
+
 def test_a_client_plays_chance_by_its_listed_outcomes(client):
     with pytest.raises(InvalidInputError) as caught:
         client.choose_move("2048")

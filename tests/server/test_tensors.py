@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from counterplay.clients.observations import observation_message
+from counterplay.clients.observations import observation_fields
 from counterplay.errors import InvalidInputError
 from counterplay.server.tensors import TensorFormat
 from counterplay.v1 import agent_service_pb2 as pb
@@ -13,8 +13,8 @@ finite = {"allow_nan": False, "allow_infinity": False}
 FORMAT = TensorFormat("float32", (2, 3), 3)
 
 
-def parse(tensors, message, needs_mask=True):
-    row, mask = tensors.read(pb.Observation.FromString(message.SerializeToString()), needs_mask)
+def parse(tensors, fields, needs_mask=True):
+    row, mask = tensors.read(pb.Observation(**fields), needs_mask)
     return tensors.stack([row], [mask])
 
 
@@ -25,7 +25,7 @@ def parse(tensors, message, needs_mask=True):
 def test_an_array_arrives_as_it_was_whatever_its_layout(array, mask):
     for sent in (array, array.T, array[::-1]):
         tensors = TensorFormat(sent.dtype.name, sent.shape, len(mask))
-        rows, masks = parse(tensors, observation_message(sent, mask))
+        rows, masks = parse(tensors, observation_fields(sent, mask))
         assert rows.dtype == np.dtype(sent.dtype.name)
         assert (rows.tolist(), masks.tolist()) == ([sent.tolist()], [mask])
 
@@ -52,10 +52,10 @@ def test_a_message_is_read_only_if_sound_and_else_refused_by_a_field_at_fault(ch
     }
     faults = [name for name, is_sound in soundness.items() if not is_sound]
     if not faults:
-        assert parse(FORMAT, pb.Observation(**fields))[0].astype("<f4").tobytes() == data
+        assert parse(FORMAT, fields)[0].astype("<f4").tobytes() == data
         return
     with pytest.raises(InvalidInputError, match=rf"^observation\.({'|'.join(faults)}): ") as error:
-        parse(FORMAT, pb.Observation(**fields))
+        parse(FORMAT, fields)
     assert len(error.value.message) < 900
 
 
@@ -64,4 +64,4 @@ def test_a_number_that_is_not_finite_is_named_with_its_place(number):
     seen = np.zeros((2, 3), np.float32)
     seen[1, 2] = number
     with pytest.raises(InvalidInputError, match=rf"has {number} at \[1, 2\]"):
-        parse(FORMAT, observation_message(seen, None), needs_mask=False)
+        parse(FORMAT, observation_fields(seen, None), needs_mask=False)

@@ -1,4 +1,5 @@
 // How each game is presented. One that is not here is shown by its diagram and its moves.
+// The stones and Hearts are read off the diagram, and tests/clients/test_page.py holds it to that.
 
 import { drawHearts, heartsTempo } from "./boards/hearts.js";
 import { drawMancala } from "./boards/mancala.js";

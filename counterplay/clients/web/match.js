@@ -155,7 +155,8 @@ export class Match {
     return last.answer;
   }
 
-  // It has the mover's own view and no seed, so nothing in it tells the deal.
+  // In a card game it has the mover's view and no seed. In another library's game its setup fixes
+  // the deal, and the server shows an agent only its seat's observation.
   #request({ agent, level }) {
     return { game: this.spec, ...this.table.turn, agent, level, budget: this.#settings.budget };
   }

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from counterplay.agents import Budget
 from counterplay.errors import InvalidInputError
@@ -17,13 +16,8 @@ from counterplay.server.gtp.wire import failure, read_count, read_number
 _SMALLEST_FIXED_HANDICAP_BOARD = 7
 
 
-class GoRecord(NamedTuple):
-    setup: str = ""
-    moves: tuple[str, ...] = ()
-
-
-class GoEngine(Engine[GoRecord]):
-    empty_board = GoRecord()
+class GoEngine(Engine[Position | None]):
+    empty_board = None
 
     def __init__(self, game: BoardGame, player: Player, budget: Budget, seed: int) -> None:
         super().__init__(game, player, budget, seed)
@@ -37,17 +31,15 @@ class GoEngine(Engine[GoRecord]):
             "set_free_handicap": self.set_free_handicap,
         }
 
-    def after(self, seat: int, vertex: str) -> GoRecord:
+    def after(self, seat: int, vertex: str) -> Position:
         position = self.position_for(seat)
-        return GoRecord(
-            position.setup, tuple(position.after(position.parse_move(vertex)).history())
-        )
+        return position.after(position.parse_move(vertex))
 
     def position_for(self, seat: int) -> Position:
         position = self._position()
         if position.is_over:
             # Play goes on from a snapshot. The last move is kept, as it may be a pass or take a ko.
-            setup, moves = self.records[-1]
+            setup, moves = position.setup, position.history()
             before = Position.parse(self.game, moves[:-1], setup)
             position = Position.parse(self.game, moves[-1:], before.snapshot)
         # A made-up pass would have the agent think that it can end the game by passing too.
@@ -94,7 +86,7 @@ class GoEngine(Engine[GoRecord]):
             if move == self.game.cells:
                 raise failure("bad vertex list", "a pass is not a stone")
             position = self._with_turn(position.after(move), 0)
-        self.records = [GoRecord(self._with_turn(position, 1).setup)]
+        self.records = [self._with_turn(position, 1)]
 
     def _check_handicap(self, count: int) -> None:
         if self.game.board(self._position().state).any():
@@ -103,8 +95,10 @@ class GoEngine(Engine[GoRecord]):
             raise failure("invalid number of stones", f"give from 2 to {self.game.cells - 1}")
 
     def _position(self) -> Position:
-        setup, moves = self.records[-1]
-        return Position.parse(self.game, moves, setup)
+        position = self.records[-1] or Position.parse(self.game)
+        if position.game is self.game:
+            return position
+        return Position.parse(self.game, position.history(), position.setup)  # with a new komi
 
     def _with_turn(self, position: Position, seat: int) -> Position:
         rows = position.snapshot.split()[0]

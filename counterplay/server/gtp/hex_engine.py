@@ -28,6 +28,7 @@ class HexRecord(NamedTuple):
 
 class HexEngine(Engine[HexRecord]):
     empty_board = HexRecord()
+    _latest: Position | None = None  # the next is usually a move or two on from it
 
     def own_commands(self) -> dict[str, Callable[..., str | None]]:
         return {"hexgui-analyze_commands": lambda: _ANALYZE_COMMANDS, "param_game": self.param_game}
@@ -67,10 +68,13 @@ class HexEngine(Engine[HexRecord]):
                 f"Hex is played in turn, and black has {len(record.black)} stones "
                 f"to white's {len(record.white)}",
             )
-        position = Position.parse(game)
-        for move in moves:
+        position = self._latest
+        if not (position and position.game is game and _leads_to(position, moves)):
+            position = Position.parse(game)
+        for move in moves[position.ply :]:
             if not position.is_over:
                 position = position.after(move)
+        self._latest = position
         return position
 
     def vertex(self, position: Position, move: int, seat: int) -> str:
@@ -115,6 +119,10 @@ class HexEngine(Engine[HexRecord]):
     def _mirror(self, cells: Sequence[int]) -> tuple[int, ...]:
         size = self.game.rows
         return tuple(cell % size * size + cell // size for cell in cells)
+
+
+def _leads_to(position: Position, moves: list[int]) -> bool:
+    return [*position.moves] == moves[: position.ply]
 
 
 def _alternate(first: Sequence[int], second: Sequence[int]) -> list[int]:

@@ -17,6 +17,7 @@ from google.rpc.error_details_pb2 import ErrorInfo
 
 from counterplay.errors import InvalidInputError, quote
 from counterplay.protocol import ERROR_DOMAIN
+from counterplay.server.http.json_mapping import json_fields, read_json
 from counterplay.server.monitor import code_name
 from counterplay.v1 import agent_service_pb2 as pb
 
@@ -47,7 +48,7 @@ class Codec(NamedTuple):
             text = data.decode("utf-8-sig")
             if not text.lstrip().startswith("{"):
                 raise json_format.ParseError("expected a JSON object, such as {}")
-            return json_format.Parse(text, request_class())
+            return read_json(text, request_class)
         except (DecodeError, json_format.ParseError, UnicodeError) as error:
             cause = " ".join(str(error).split())
             raise InvalidInputError(
@@ -55,10 +56,7 @@ class Codec(NamedTuple):
             ) from None
 
     def write(self, message: Message) -> bytes:
-        if self.is_json:
-            data = _json(json_format.MessageToDict(message))
-        else:
-            data = message.SerializeToString()
+        data = _json(json_fields(message)) if self.is_json else message.SerializeToString()
         return _envelope(0, data) if self.streams else data
 
 
@@ -99,7 +97,7 @@ def _error(failure: pb.ItemError) -> dict[str, Any]:
     detail = {
         "type": info.DESCRIPTOR.full_name,
         "value": base64.b64encode(info.SerializeToString()).decode().rstrip("="),
-        "debug": json_format.MessageToDict(info),
+        "debug": json_fields(info),
     }
     return {"code": code_name(failure.code), "message": failure.message, "details": [detail]}
 
