@@ -3,16 +3,16 @@
 import hashlib
 import math
 import re
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
 
-from counterplay.agents import Budget, load_agent
+from counterplay import games
+from counterplay.agents import Agent, Budget, load_agent
 from counterplay.errors import InvalidInputError, quote
 from counterplay.games import Game
-from counterplay.games.compiled_game import CompiledGame
 from counterplay.specs import require_between
 from counterplay.tournament.openings import read_openings, usual_opening_plies
 from counterplay.tournament.plan import Entrant, Plan
@@ -43,6 +43,24 @@ class Tournament:
     sprt: Sprt | None = None
 
     def plan(self, game: Game[Any], seed: int) -> Plan:
+        with self.entered(game, seed) as (plan, _):
+            return plan
+
+    @contextmanager
+    def entered(self, game: Game[Any], seed: int) -> Iterator[tuple[Plan, list[Agent]]]:
+        """The plan, and the agents that it names, loaded and started."""
+        with ExitStack() as stack:
+            agents: list[Agent] = []
+
+            def start(spec: str) -> Agent:
+                agents.append(agent := stack.enter_context(closing(load_agent(spec))))
+                agent.check_game(game)
+                agent.prepare(game)
+                return agent
+
+            yield self._plan(game, seed, start), agents
+
+    def _plan(self, game: Game[Any], seed: int, start: Callable[[str], Agent]) -> Plan:
         Budget(self.seconds, self.simulations)
         require_between("tournament", "the number of agents", len(self.agents), 2, MOST_ENTRANTS)
         require_between("tournament", "games", self.games, 1, MOST_GAMES)
@@ -59,7 +77,7 @@ class Tournament:
         plan = Plan(
             game=game.spec,
             seat_count=game.seat_count,
-            entrants=_enter(game, self.agents),
+            entrants=_enter(self.agents, start),
             rounds=math.ceil(self.games / game.seat_count),
             seed=seed,
             gauntlet=self.gauntlet,
@@ -70,19 +88,19 @@ class Tournament:
             opening_plies=plies,
             openings=read_openings(game, Path(self.openings)) if self.openings else (),
             sprt=self.sprt,
-            game_revision=_revision(game),
+            game_revision=revision_of(game),
         )
         require_between("tournament", "the games in all", plan.game_count, 1, MOST_GAMES)
         return plan
 
 
-def _revision(game: Game[Any]) -> str:
+def revision_of(game: Game[Any]) -> str:
     """A user's module is named after its text, and a compiled game's config holds its map."""
-    config = bytes(game.config) if isinstance(game, CompiledGame) else b""
+    config = bytes(game.config) if isinstance(game, games.CompiledGame) else b""
     return hashlib.sha256(type(game).__module__.encode() + config).hexdigest()[:12]
 
 
-def _enter(game: Game[Any], texts: Sequence[str]) -> tuple[Entrant, ...]:
+def _enter(texts: Sequence[str], start: Callable[[str], Agent]) -> tuple[Entrant, ...]:
     """Tries each agent now, so that a missing program or server costs no games."""
     entrants: dict[str, Entrant] = {}
     for text in texts:
@@ -94,10 +112,8 @@ def _enter(game: Game[Any], texts: Sequence[str]) -> tuple[Entrant, ...]:
         while name in entrants:
             copies += 1
             name = f"{given} #{copies}"
-        with closing(load_agent(spec)) as agent:
-            agent.check_game(game)
-            agent.prepare(game)
-            entrants[name] = Entrant(name, agent.spec, agent.revision)
+        agent = start(spec)
+        entrants[name] = Entrant(name, agent.spec, agent.revision)
     return tuple(entrants.values())
 
 

@@ -8,18 +8,17 @@ much the rounds really vary (a sandwich estimate). Unlike mean +/- error, it is 
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.sparse.csgraph import breadth_first_order
-from scipy.special import expit, log_expit, ndtri
 
 Array = NDArray[np.float64]
 
 ELO_PER_LOGIT = 400 / math.log(10)
-_Z_SQUARED = float(ndtri(0.975)) ** 2
+_Z_SQUARED = NormalDist().inv_cdf(0.975) ** 2
 # Rounds' worth of belief that results vary as much as they can. It keeps a short run of equal
 # scores, such as all draws, from looking like certainty.
 _CAUTION = 1.0
@@ -78,47 +77,55 @@ class _Fit:
         self._scores, self._scatter, self._rounds = scores, scatter, rounds
         identity, (firsts, seconds) = np.eye(self.entrants), np.transpose(pairs)
         self._design = identity[firsts] - identity[seconds]  # (pairs, entrants)
-        self._took_points = np.zeros_like(identity)
-        self._took_points[firsts, seconds], self._took_points[seconds, firsts] = scores, 1 - scores
+        took_points = identity > 0
+        took_points[firsts, seconds], took_points[seconds, firsts] = scores > 0, scores < 1
+        # A rating has a floor if it took points, directly or through others, from everyone.
+        reached = np.linalg.matrix_power(took_points, self.entrants)
+        self._is_bounded = {-1: reached.all(axis=1), 1: reached.all(axis=0)}
         self._peak = self._maximise(scores, np.zeros(self.entrants))
         self._shown = self._peak
-        if not (
-            self._all_reached(0, self._took_points) and self._all_reached(0, self._took_points.T)
-        ):
+        if not reached.all():
             # Some rating is infinite. To have one to show, add a drawn round to every pairing.
             softened = (scores * rounds + 0.5) / (rounds + 1)
             self._shown = self._maximise(softened, np.zeros(self.entrants))
+        self._covariance = np.linalg.pinv(self._information(self._shown), hermitian=True)
 
     def rating(self, entrant: int) -> Rating:
         allowance = _Z_SQUARED / 2 * self._dispersion(entrant) / self._rounds
         low, high = (
-            self._bound(entrant, side, allowance) if self._all_reached(entrant, graph) else None
-            for side, graph in ((-1, self._took_points), (1, self._took_points.T))
+            self._bound(entrant, side, allowance) if is_bounded[entrant] else None
+            for side, is_bounded in self._is_bounded.items()
         )
         elo = float(self._shown[entrant]) * ELO_PER_LOGIT
         return Rating(
             min(max(elo, elo if low is None else low), elo if high is None else high), low, high
         )
 
-    def _all_reached(self, entrant: int, graph: Array) -> bool:
-        """A rating has a floor if it took points, directly or through others, from everyone."""
-        return len(breadth_first_order(graph > 0, entrant)[0]) == self.entrants
-
     def _likelihood(self, scores: Array, ratings: Array) -> float:
         gaps = self._design @ ratings
-        fit = scores @ log_expit(gaps) + (1 - scores) @ log_expit(-gaps)
+        fit = scores @ gaps + scipy.special.log_expit(-gaps).sum()
         return float(fit - _RIDGE / 2 * ratings @ ratings)
 
-    def _information(self, ratings: Array) -> Array:
+    def _slope(self, scores: Array, ratings: Array) -> Array:
+        expected = scipy.special.expit(self._design @ ratings)
+        return self._design.T @ (scores - expected) - _RIDGE * ratings
+
+    def _variances(self, ratings: Array) -> Array:
+        """Of each pair's score, if it were one win or loss."""
         gaps = self._design @ ratings
-        return self._design.T * (expit(gaps) * expit(-gaps)) @ self._design
+        return scipy.special.expit(gaps) * scipy.special.expit(-gaps)
+
+    def _information(self, ratings: Array) -> Array:
+        return self._design.T * self._variances(ratings) @ self._design
 
     def _maximise(self, scores: Array, ratings: Array, held: int | None = None) -> Array:
         """Newton's method, keeping the ratings' sum, and one entrant's rating if it is `held`."""
         free = np.arange(self.entrants) != held
+        if free.sum() == 1:  # the sum fixes it
+            return ratings
         moves = np.diag(free) - np.outer(free, free) / free.sum()
         for _ in range(100):
-            slope = self._design.T @ (scores - expit(self._design @ ratings)) - _RIDGE * ratings
+            slope = self._slope(scores, ratings)
             curve = self._information(ratings) + _RIDGE * np.eye(self.entrants)
             step = np.linalg.solve(
                 moves @ curve @ moves + np.eye(self.entrants) - moves, moves @ slope
@@ -131,14 +138,12 @@ class _Fit:
 
     def _dispersion(self, entrant: int) -> float:
         """The rating's variance over what it would be if each score were one win or loss."""
-        inverse = np.linalg.pinv(self._information(self._shown), hermitian=True)
+        inverse = self._covariance
         pull = self._design @ inverse[entrant]
         measured = max(pull @ self._scatter @ pull, 0) / inverse[entrant, entrant]
         # A sweep has no variance to measure, and is no evidence that rounds vary little.
-        gaps = self._design @ self._shown
-        told = (
-            pull**2 @ (self._scores * (1 - self._scores)) / (pull**2 @ (expit(gaps) * expit(-gaps)))
-        )
+        seen = pull**2 @ (self._scores * (1 - self._scores))
+        told = seen / (pull**2 @ self._variances(self._shown))
         return float((measured + _CAUTION) / ((self._rounds - 1) * min(told, 1) + _CAUTION))
 
     def _bound(self, entrant: int, side: int, allowance: float) -> float:
@@ -146,13 +151,15 @@ class _Fit:
         direction = (
             side * (self.entrants * np.eye(self.entrants)[entrant] - 1) / (self.entrants - 1)
         )
-
-        def slack(distance: float) -> float:
-            ratings = self._maximise(self._scores, self._peak + distance * direction, entrant)
-            return self._likelihood(self._scores, ratings) - floor
-
-        far = math.sqrt(allowance)
-        while slack(far) > 0:
-            far *= 2
-        distance = brentq(slack, 0, far, xtol=1e-6)
+        distance = math.sqrt(2 * allowance * self._covariance[entrant, entrant])
+        ratings, step = self._peak, distance
+        # Newton's method again: the profile is concave, and its slope is the likelihood's own.
+        for _ in range(100):
+            ratings = self._maximise(self._scores, ratings + step * direction, entrant)
+            slack = self._likelihood(self._scores, ratings) - floor
+            fall = -float(self._slope(self._scores, ratings) @ direction)
+            step = distance if slack > fall * distance else slack / fall
+            distance += step
+            if abs(step) < 1e-6:
+                break
         return float(self._peak[entrant] + side * distance) * ELO_PER_LOGIT

@@ -2,14 +2,13 @@
 
 import random
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 from counterplay.agents import Agent, Budget, Watch, load_agent
 from counterplay.agents.agent import AgentFailedError
-from counterplay.agents.warmup import warm_up
 from counterplay.errors import CounterplayError
 from counterplay.games import CHANCE, Game, Position, load_game
 from counterplay.games.adapters import varied_setup
@@ -31,10 +30,19 @@ class _Player:
 
 
 class Referee:
-    def __init__(self, plan: Plan, game: Game[Any] | None = None) -> None:
+    def __init__(
+        self, plan: Plan, game: Game[Any] | None = None, agents: Sequence[Agent] = ()
+    ) -> None:
+        """It loads the plan's game and agents, unless it is given them."""
+        from counterplay.agents.warmup import warm_up  # imports Numba
+
         self._plan, self._game = plan, game or load_game(plan.game)
-        self._players = [_Player(plan, each.name, load_agent(each.spec)) for each in plan.entrants]
-        warm_up([self._game], [player.agent for player in self._players])
+        agents = agents or [load_agent(each.spec) for each in plan.entrants]
+        self._players = [
+            _Player(plan, each.name, agent)
+            for each, agent in zip(plan.entrants, agents, strict=True)
+        ]
+        warm_up([self._game], agents)
         self._opening = lru_cache(maxsize=1)(self._make_opening)
 
     def close(self) -> None:

@@ -1,12 +1,14 @@
 """Runs a tournament from its plan to its reports."""
 
+import math
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from counterplay.agents import Agent
 from counterplay.cores import usable_cores
 from counterplay.folders import require_unused, writing_to
 from counterplay.games import Game, load_game
@@ -15,10 +17,11 @@ from counterplay.specs import require_between
 from counterplay.tournament import folder as storage
 from counterplay.tournament.plan import Plan
 from counterplay.tournament.planning import Tournament
-from counterplay.tournament.report import write_csv, write_html
+from counterplay.tournament.record import GameRecord
+from counterplay.tournament.referee import Referee
 from counterplay.tournament.results import Results
 from counterplay.tournament.tally import Tally
-from counterplay.tournament.workers import dask_pool, local_pool, play_all
+from counterplay.tournament.workers import Pool, dask_pool, local_pool, play_here, play_in_pool
 
 _MOST_WORKERS = 1024
 # Fitting ratings takes a core from the games, so it gets no more than this share of the time.
@@ -59,11 +62,14 @@ def run_tournament(
         else:
             require_unused(folder, storage.PLAN_FILE)
             seed = fresh_seed()
+        pool = None
+        if workers > 1 and not scheduler:
+            pool = stack.enter_context(local_pool(_useful(workers, tournament), tournament.game))
         game = load_game(tournament.game)
-        plan = tournament.plan(game, seed if tournament.seed is None else tournament.seed)
-        pool = stack.enter_context(
-            dask_pool(scheduler) if scheduler else local_pool(min(workers, plan.game_count))
-        )
+        seed = seed if tournament.seed is None else tournament.seed
+        plan, agents = stack.enter_context(tournament.entered(game, seed))
+        if scheduler:
+            pool = stack.enter_context(dask_pool(scheduler))
         games_file = stack.enter_context(storage.writing(folder, plan, resume))
         tally, played = _recount(folder, plan)
         stack.callback(tally.close)
@@ -71,7 +77,8 @@ def run_tournament(
             stack.callback(_write_reports, folder, game, tally)  # after Ctrl-C too
         unplayed = (number for number in range(plan.game_count) if not tally.has(number))
         report_at = 0.0
-        for records in () if tally.is_complete else play_all(pool, plan, unplayed):
+        batches = stack.enter_context(closing(_play(pool, plan, game, agents, unplayed)))
+        for records in () if tally.is_complete else batches:
             storage.append_games(games_file, records)
             played += len(records)
             for record in records:
@@ -86,6 +93,23 @@ def run_tournament(
             best = animation.best_game(storage.read_games(folder), plan.entrants[0].name)
             animation.write_gif(gif, game, best)
         return tally.results()
+
+
+def _useful(workers: int, tournament: Tournament) -> int:
+    """No more than there are games, roughly, since the plan is yet to be made."""
+    entrants = len(tournament.agents)
+    return max(1, min(workers, tournament.games * max(entrants, math.comb(entrants, 2))))
+
+
+def _play(
+    pool: Pool | None, plan: Plan, game: Game[Any], agents: list[Agent], numbers: Iterable[int]
+) -> Generator[list[GameRecord], None, None]:
+    if pool is None:
+        yield from play_here(Referee(plan, game, agents), numbers)
+        return
+    for agent in agents:
+        agent.close()  # each worker starts its own
+    yield from play_in_pool(pool, plan, agents, numbers)
 
 
 def read_results(folder: str | Path) -> Results:
@@ -103,6 +127,8 @@ def _recount(folder: Path, plan: Plan) -> tuple[Tally, int]:
 
 
 def _write_reports(folder: Path, game: Game[Any], tally: Tally) -> None:
+    from counterplay.tournament.report import write_csv, write_html  # workers have no use for it
+
     results = tally.results()
     with writing_to(folder):
         (folder / "results.json").write_text(results.to_json() + "\n")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scipy.optimize import brentq
+import scipy  # loads its parts on first use, which a worker never makes
 
 from counterplay.errors import InvalidInputError
 from counterplay.tournament.results import SprtResult
@@ -48,5 +48,5 @@ def _best_fit(weights: Mapping[float, float], elo: float) -> float:
         return sum(weight * gap / (1 + tilt * gap) for gap, weight in gaps)
 
     inside = 1 - 1e-14  # at either end, a probability would be infinite
-    tilt = brentq(imbalance, -inside / (1 - mean), inside / mean, maxiter=500)
+    tilt = scipy.optimize.brentq(imbalance, -inside / (1 - mean), inside / mean, maxiter=500)
     return -sum(weight * math.log1p(tilt * gap) for gap, weight in gaps)

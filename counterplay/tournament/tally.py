@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from scipy.special import stdtrit
+import scipy
 
 from counterplay.seeds import derive_seed
 from counterplay.tournament.plan import Plan
@@ -58,6 +58,7 @@ class Tally:
         # A temporary database spills to disk, where a set would grow with every game.
         self._seen = sqlite3.connect("")
         self._seen.execute("CREATE TABLE games (digest INTEGER PRIMARY KEY)")
+        self._results: Results | None = None
 
     def close(self) -> None:
         self._seen.close()
@@ -86,7 +87,7 @@ class Tally:
             self._count_round([games[number] for number in sorted(games)])
 
     def _count_round(self, records: list[GameRecord]) -> None:
-        plan = self._plan
+        plan, self._results = self._plan, None
         scores = [0.0] * len(plan.pairs)
         returns: defaultdict[int, list[float]] = defaultdict(list)
         for record in records:
@@ -125,6 +126,10 @@ class Tally:
         self._scored_in_points |= not {-1.0, 0.0, 1.0}.issuperset(record.returns)
 
     def results(self) -> Results:
+        self._results = self._results or self._add_up()
+        return self._results
+
+    def _add_up(self) -> Results:
         plan, scores = self._plan, self._scores
         names = [entrant.name for entrant in plan.entrants]
         ratings = rate_entrants(plan.pairs, scores) if self.rounds else [_UNRATED] * len(names)
@@ -202,5 +207,7 @@ def _mean_with_interval(returns: Moments) -> tuple[float | None, float | None, f
     if returns.count < 2:
         return float(returns.mean[0]) if returns.count else None, None, None
     mean, variance = float(returns.mean[0]), max(returns.scatter[0, 0], 0) / (returns.count - 1)
-    error = float(stdtrit(returns.count - 1, 0.975)) * math.sqrt(variance / returns.count)
+    error = float(scipy.special.stdtrit(returns.count - 1, 0.975)) * math.sqrt(
+        variance / returns.count
+    )
     return mean, mean - error, mean + error

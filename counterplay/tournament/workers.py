@@ -5,19 +5,23 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import NamedTuple
 
-from counterplay.errors import UnavailableError, UnsupportedError
+from counterplay.agents import Agent
+from counterplay.errors import CounterplayError, UnavailableError, UnsupportedError
+from counterplay.games import Position, load_built_in_game
+from counterplay.tournament.briefing import ChangedError, brief_referee, write_brief
 from counterplay.tournament.plan import Plan
 from counterplay.tournament.record import GameRecord
 from counterplay.tournament.referee import Referee
 
 # Quick games travel in batches of about this long, so that sending them costs little.
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 _CONNECT_SECONDS = 10
 
 
@@ -26,54 +30,107 @@ class Pool(NamedTuple):
     count_slots: Callable[[], int]  # how many games can run at once
 
 
+class _Played(NamedTuple):
+    records: list[GameRecord]
+    seconds: float
+
+
 _current = threading.local()
 
 
-def _play_batch(plan: Plan, numbers: list[int]) -> tuple[list[GameRecord], float]:
-    """Runs in a worker, which keeps its referee, and so its engines, from batch to batch."""
-    if getattr(_current, "plan", None) != plan:
-        if hasattr(_current, "referee"):
-            _current.referee.close()
-        _current.referee, _current.plan = Referee(plan), plan
-        # A full collection over all that Numba has loaded would fall on some player's clock.
-        gc.freeze()
-    began = time.perf_counter()
-    return [_current.referee.play(number) for number in numbers], time.perf_counter() - began
+def play_here(referee: Referee, numbers: Iterable[int]) -> Iterator[list[GameRecord]]:
+    """For one worker, which as a second process would only load everything a second time."""
+    gc.freeze()  # see `_play_batch`
+    try:
+        records, began = [], time.perf_counter()
+        for number in numbers:
+            records.append(referee.play(number))
+            if time.perf_counter() - began >= _BATCH_SECONDS:
+                yield records
+                records, began = [], time.perf_counter()
+        yield records
+    finally:
+        gc.unfreeze()
 
 
-def play_all(pool: Pool, plan: Plan, numbers: Iterable[int]) -> Iterator[list[GameRecord]]:
+def play_in_pool(
+    pool: Pool, plan: Plan, agents: Sequence[Agent], numbers: Iterable[int]
+) -> Iterator[list[GameRecord]]:
     """The records, as games end. Only a few batches are out at any time."""
-    waiting, size = iter(numbers), 1
-    running: set[Future[tuple[list[GameRecord], float]]] = set()
+    waiting, size, run = iter(numbers), 1, uuid.uuid4().hex
+    running: dict[Future[_Played | None], list[int]] = {}
+
+    def send(batch: list[int], brief: bytes = b"", is_full: bool = False) -> None:
+        running[pool.executor.submit(_play_batch, run, batch, brief, is_full)] = batch
+
+    # Openings and weights can be large. The first batches take the plan; the saves go on demand.
+    brief = write_brief(plan)
     while True:
         try:
             # Twice as many as can run, so that a worker never waits for this process.
             while len(running) < 2 * pool.count_slots() and (batch := list(islice(waiting, size))):
-                running.add(pool.executor.submit(_play_batch, plan, batch))
+                send(batch, brief)
             if not running:
                 return
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            for future in finished:
-                records, seconds = future.result()
-                fitting = int(len(records) * _BATCH_SECONDS / max(seconds, 1e-6))
-                size = max(1, min(fitting, 2 * size))
-                yield records
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                batch = running.pop(future)
+                if played := future.result():
+                    fitting = int(len(batch) * _BATCH_SECONDS / max(played.seconds, 1e-6))
+                    size, brief = max(1, min(fitting, 2 * size)), b""
+                    yield played.records
+                else:
+                    send(batch, write_brief(plan, agents), is_full=True)
         except BrokenExecutor as error:
             raise UnavailableError(
                 "WORKER_DIED", f"a worker died; the games so far are saved, so resume: {error}"
             ) from None
 
 
+def _play_batch(run: str, numbers: list[int], brief: bytes, is_full: bool) -> _Played | None:
+    """Runs in a worker, which keeps its referee, and so its engines, from batch to batch.
+
+    None asks for the same batch again, with a full brief.
+    """
+    if getattr(_current, "run", None) != run:
+        if not brief:
+            return None
+        try:
+            referee = brief_referee(brief)
+        except ChangedError:
+            if is_full:
+                raise
+            return None
+        if hasattr(_current, "referee"):
+            _current.referee.close()
+        _current.referee, _current.run = referee, run
+        # A full collection over all that Numba has loaded would fall on some player's clock.
+        gc.freeze()
+    began = time.perf_counter()
+    records = [_current.referee.play(number) for number in numbers]
+    return _Played(records, time.perf_counter() - began)
+
+
 @contextmanager
-def local_pool(workers: int) -> Iterator[Pool]:
+def local_pool(workers: int, game: str) -> Iterator[Pool]:
+    """Its workers start at once, and get ready for `game` while this process plans."""
     # Unlike the standard pool, loky does not run the user's script again in each worker.
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
+    executor = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(), game))
     try:
+        executor.submit(int)  # loky starts its processes with the first task
         yield Pool(executor, lambda: workers)
     finally:
         executor.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int, game: str) -> None:
+    _follow_parent(parent)
+    gc.disable()  # imports make many objects and no garbage
+    with suppress(CounterplayError):  # any other game waits until the parent has found it sound
+        Position.parse(load_built_in_game(game))
+    gc.freeze()
+    gc.enable()
 
 
 def _follow_parent(parent: int) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 from collections import Counter
@@ -8,12 +9,15 @@ from pathlib import Path
 import psutil
 import pytest
 
+from counterplay.agents.best import SHIPPED
+from counterplay.agents.checkpoint import read_checkpoint, write_checkpoint
 from counterplay.errors import InvalidInputError
 from counterplay.games import load_game
 from counterplay.tournament import (
     Sprt,
     Tournament,
     evaluate,
+    folder,
     read_games,
     read_results,
     run_tournament,
@@ -23,14 +27,20 @@ from tests.server.harness import COUNTERPLAY, wait_for
 ROOT = Path(__file__).parents[2]
 
 
-def stored(folder):
+def stored(out):
     """The games, in the schedule's order and without their timings."""
-    return sorted(record._replace(seconds=None) for record in read_games(folder))
+    return sorted(record._replace(seconds=None) for record in read_games(out))
 
 
 def untimed(results):
     fields = json.loads(results.to_json())
     return fields | {"standings": [each | {"seconds_per_move": 0} for each in fields["standings"]]}
+
+
+def once_planned(monkeypatch, change):
+    """Makes the change after the entrants are loaded, and before any worker is sent the plan."""
+    writing = folder.writing
+    monkeypatch.setattr(folder, "writing", lambda *given: (change(), writing(*given))[1])
 
 
 def test_a_round_robin_is_fair_replays_and_repeats_on_any_number_of_workers(tmp_path):
@@ -216,3 +226,31 @@ def test_an_edited_game_is_not_resumed(tmp_path):
     rules.write_text(rules.read_text() + "0")
     with pytest.raises(InvalidInputError, match="has been edited"):
         run_tournament(wanted, out, resume=True)
+
+
+def test_workers_play_with_the_save_that_was_entered_though_training_goes_on(tmp_path, monkeypatch):
+    run = tmp_path / "run"
+    shutil.copytree(SHIPPED / "connect_four", run)
+    agents = [f"bare={run}", f"guided=mcts:guide={run},simulations=8"]
+    wanted = Tournament("connect_four", agents, 12, seed=1)
+    run_tournament(wanted, tmp_path / "still", workers=1)
+
+    def save_again():
+        save = read_checkpoint(run)
+        tensors = {name: -tensor for name, tensor in save.tensors.items()}
+        write_checkpoint(run, save.manifest, save.architecture, tensors, 0, 0)
+
+    once_planned(monkeypatch, save_again)
+    run_tournament(wanted, tmp_path / "training", workers=2)
+    assert stored(tmp_path / "training") == stored(tmp_path / "still")
+    monkeypatch.undo()
+    run_tournament(wanted, tmp_path / "later", workers=1)
+    assert stored(tmp_path / "later") != stored(tmp_path / "still")
+
+
+def test_a_worker_refuses_an_agent_that_was_edited_after_planning(tmp_path, monkeypatch):
+    script = tmp_path / "first.py"
+    script.write_text("def choose_move(position, budget, seed): return position.legal_moves[0]")
+    once_planned(monkeypatch, lambda: script.write_text(script.read_text().replace("0", "-1")))
+    with pytest.raises(InvalidInputError, match="other than it was when the tournament began"):
+        run_tournament(Tournament("tic_tac_toe", [str(script), "random"], 2), workers=2)
