@@ -3,7 +3,7 @@
 import ctypes
 import random
 from collections.abc import Callable, Generator, Hashable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from counterplay.games.checked import (
 )
 from counterplay.games.game import CHANCE, OVER, Game
 from counterplay.games.link import APPLY, ENTRY_SIGNATURE, Link
+from counterplay.games.playouts import PlaysOut
 from counterplay.games.ratings import USELESS
 from counterplay.games.rules import WHOLE_PLAYOUT
 from counterplay.jit import Floats, Ints
@@ -157,7 +158,16 @@ class Callbacks:
     def _write(self, numbers: Sequence[float]) -> None:
         self._numbers[: len(numbers)] = numbers
 
+    @cached_property
+    def _whole_playout(self) -> Callable[[Any], object] | None:
+        if isinstance(self._game, PlaysOut) and not len(self._played):
+            return self._game.random_playouts(self._rng.getrandbits(62))
+        return None
+
     def _play_out(self, state: Any, decisions: int, informed: bool) -> int:
+        if decisions >= WHOLE_PLAYOUT and not informed and self._whole_playout:
+            self._whole_playout(state)
+            return OVER
         game, rng, played, must_stop = self._game, self._rng, self._played, self._must_stop
         to_move, legal_moves, apply = game.to_move, game.legal_moves, game.apply
         fraction, tracks = rng.random, len(played) > 0

@@ -160,3 +160,45 @@ def test_openspiel_names_that_differ_only_in_case_are_told_apart():
     position = Position.parse(load_game("openspiel:chess"), ["b3", "c5", "e3", "c4"])
     names = [position.move_name(move) for move in position.legal_moves]
     assert sorted(name[:5] for name in names if "#" in name) == ["Bxc4#", "bxc4#"]
+    for name in (name for name in names if "#" in name):
+        move = position.parse_move(name)
+        assert position.move_name(move) == name
+        assert position.parse_move(str(move)) == move
+        for unclear in ("bxc4", f"Nf3#{move}", f"#{move}", ""):
+            with pytest.raises(InvalidInputError, match="illegal"):
+                position.parse_move(unclear)
+
+
+def test_openspiels_own_playouts_are_uniform_and_repeat_with_the_seed():
+    game = load_game("openspiel:tic_tac_toe")
+
+    def results(seed):
+        play_out, states = game.random_playouts(seed), [game.start() for _ in range(4000)]
+        for state in states:
+            play_out(state)
+        return [game.returns(state)[0] for state in states]
+
+    assert results(1) == results(1) != results(2)
+    assert np.mean(results(1)) == pytest.approx(187 / 630, abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["pig", "breakthrough", "shogi"])
+def test_a_search_of_an_openspiel_game_repeats_and_leaves_the_position_alone(name):
+    position = Position.parse(load_game(f"openspiel:{name}"))
+    first, second = (
+        load_agent("uct").decide(position, Budget(simulations=20), 3, candidate_count=5)
+        for _ in range(2)
+    )
+    assert first == second
+    assert position.state.inner.history() == []
+
+
+def test_games_begun_from_one_unplayed_environment_share_nothing():
+    game, env = load_game("gym:FrozenLake-v1"), gymnasium.make("FrozenLake-v1")
+    states = [game.start(seed) for seed in (1, 2, 1)]
+    for state in states * 2:
+        game.apply(state, 1)
+    for state in states:
+        env.reset(seed=state.seed)
+        env.step(1)
+        assert game.observe(state, 0).argmax() == env.step(1)[0]

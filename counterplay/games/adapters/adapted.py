@@ -47,15 +47,6 @@ class AdaptedGame(Game[State]):
         return f"{turn}. Each seat's view is private."
 
 
-def find_move(text: str, names: Mapping[int, str], by_number: bool) -> int:
-    """The move with this name, or else this number. Failing that, one that is never legal."""
-    wanted = normalise(text)
-    for move, name in names.items():
-        if wanted == normalise(name) or (by_number and wanted == str(move)):
-            return move
-    return -1
-
-
 def read_seed(setup: str) -> int:
     match = _SEED_SETUP.fullmatch(normalise(setup))
     if not match or int(match[1]) >= SEED_COUNT:

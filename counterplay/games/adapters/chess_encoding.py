@@ -39,16 +39,23 @@ def _number_moves(colour: chess.Color) -> dict[tuple[int, int, int | None], int]
 
 
 # Both are indexed by colour. A promotion to a queen has the number of the plain move.
-_ACTIONS = [_number_moves(chess.BLACK), _number_moves(chess.WHITE)]
-_MOVES = [{action: chess.Move(*move) for move, action in each.items()} for each in _ACTIONS]
+_NUMBERS = [_number_moves(chess.BLACK), _number_moves(chess.WHITE)]
+_MOVES = [{action: chess.Move(*move) for move, action in each.items()} for each in _NUMBERS]
+_ACTIONS = [
+    each | {(source, target, chess.QUEEN): each[source, target, None] for source, target, _ in each}
+    for each in _NUMBERS
+]
 
 
 def legal_actions(board: chess.Board) -> list[int]:
     numbers = _ACTIONS[board.turn]
-    return sorted(
-        numbers[m.from_square, m.to_square, None if m.promotion == chess.QUEEN else m.promotion]
-        for m in board.generate_legal_moves()
-    )
+    moves = board.generate_legal_moves()
+    return sorted([numbers[move.from_square, move.to_square, move.promotion] for move in moves])
+
+
+def action_of(board: chess.Board, move: chess.Move) -> int:
+    """-1 if no piece moves so."""
+    return _ACTIONS[board.turn].get((move.from_square, move.to_square, move.promotion), -1)
 
 
 def move_of(board: chess.Board, action: int) -> chess.Move:

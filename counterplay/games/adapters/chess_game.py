@@ -87,8 +87,8 @@ class Chess(AdaptedGame[ChessState]):
             raise InvalidInputError(
                 "UNREADABLE_MOVE", f"{quote(text)} is not a move; write UCI, such as e2e4 or e7e8q"
             ) from None
-        legal = self.legal_moves(state)
-        return next((move for move in legal if move_of(state.board, move) == wanted), -1)
+        action = encoding.action_of(state.board, wanted)
+        return action if action >= 0 and move_of(state.board, action) == wanted else -1
 
     def snapshot(self, state: ChessState) -> str:
         return state.board.fen()

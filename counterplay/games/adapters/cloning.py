@@ -1,12 +1,14 @@
 """Copies an episode in mid-game.
 
 `copy.deepcopy` alone will not do: it rebuilds an `EzPickle` environment from the arguments of its
-constructor, and so gives a game that has not begun.
+constructor, and so gives a game that has not begun. It would also take ten times as long as a step.
 """
 
 import copy
+import enum
 import random
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 from gymnasium import Env, Space
@@ -14,22 +16,27 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import EzPickle
 from pettingzoo import AECEnv, ParallelEnv
 
-from counterplay.games.adapters.episode import Episode
+from counterplay.games.adapters.episode import Episode, Turn
 
-_LAYERS = (Env, AECEnv, ParallelEnv, EzPickle)
+Layer = TypeVar("Layer")
+
+_ATOMS = frozenset({type(None), bool, int, float, str, range, np.int64, np.float64, Turn})
+# Nothing changes these, and they take far longer to copy than the state does.
+_CONSTANT_NAMES = frozenset(
+    {"action_spaces", "observation_spaces", "_ezpickle_args", "_ezpickle_kwargs", "_saved_kwargs"}
+)
+
+
+class _Kind(enum.Enum):
+    CONSTANT = enum.auto()
+    LAYER = enum.auto()  # an episode, an environment or a wrapper
+    OTHER = enum.auto()
 
 
 def clone(episode: Episode, reseed: int | None = None) -> Episode:
     """With `reseed`, each random generator in the copy gets a different future."""
-    memo: dict[int, Any] = {id(episode.seats): episode.seats, id(episode.turn): episode.turn}
-    layers = _layers(episode.env)
-    for layer in layers:
-        memo[id(layer)] = object.__new__(type(layer))
-        constants = (part for name, part in vars(layer).items() if _is_constant(layer, name, part))
-        memo.update((id(part), part) for part in constants)
-    for layer in layers:
-        vars(memo[id(layer)]).update(copy.deepcopy(vars(layer), memo))
-    twin = copy.deepcopy(episode, memo)
+    memo: dict[int, Any] = {id(episode.seats): episode.seats}
+    twin = _copy_layers(episode, memo)
     if reseed is not None:
         for part in memo.values():
             if isinstance(part, random.Random | np.random.RandomState):
@@ -39,20 +46,60 @@ def clone(episode: Episode, reseed: int | None = None) -> Episode:
     return twin
 
 
-def _layers(env: Any) -> list[Any]:
-    """The environment and those inside it, but for any that knows how to copy itself."""
-    found: dict[int, Any] = {}
-    waiting = [env]
-    while waiting:
-        layer = waiting.pop()
-        if id(layer) not in found and not hasattr(type(layer), "__deepcopy__"):
-            found[id(layer)] = layer
-            waiting += (part for part in vars(layer).values() if isinstance(part, _LAYERS))
-    return list(found.values())
+def clone_environment(env: Layer) -> Layer:
+    return _copy_layers(env, {})
 
 
-def _is_constant(layer: Any, name: str, part: Any) -> bool:
-    """These take far longer to copy than the state does."""
-    if name == "P":  # a table of every transition
-        return type(layer).__module__.startswith("gymnasium.envs.toy_text")
-    return name in ("action_spaces", "observation_spaces") or isinstance(part, Space | EnvSpec)
+def _copy_layers(outermost: Layer, memo: dict[int, Any]) -> Layer:
+    """Every layer gets its twin before any part is copied, since a part may refer to a layer."""
+    twin = memo[id(outermost)] = object.__new__(type(outermost))
+    layers: list[Any] = [outermost]
+    changing = []
+    for layer in layers:
+        parts = vars(memo[id(layer)])
+        parts.update(vars(layer))
+        for name, part in parts.items():
+            if type(part) in _ATOMS or name in _CONSTANT_NAMES:
+                continue
+            kind = _kind(type(part))
+            if kind is _Kind.CONSTANT or (name == "P" and _is_toy_text(layer)):
+                memo[id(part)] = part
+                continue
+            if kind is _Kind.LAYER and id(part) not in memo:
+                memo[id(part)] = object.__new__(type(part))
+                layers.append(part)
+            changing.append((parts, name, part))
+    for parts, name, part in changing:
+        parts[name] = _copy(part, memo)
+    return twin
+
+
+@cache
+def _kind(kind: type) -> _Kind:
+    if issubclass(kind, Space | EnvSpec):
+        return _Kind.CONSTANT
+    is_layer = issubclass(kind, Env | AECEnv | ParallelEnv | EzPickle)
+    return _Kind.LAYER if is_layer and not hasattr(kind, "__deepcopy__") else _Kind.OTHER
+
+
+def _is_toy_text(layer: Any) -> bool:
+    """Its `P` is a table of every transition."""
+    return type(layer).__module__.startswith("gymnasium.envs.toy_text")
+
+
+def _copy(part: Any, memo: dict[int, Any]) -> Any:
+    """As `copy.deepcopy`, with short cuts for the commonest parts."""
+    kind = type(part)
+    if id(part) in memo:
+        return memo[id(part)]
+    if (kind is list and _ATOMS.issuperset(map(type, part))) or (
+        kind is dict and _ATOMS.issuperset(map(type, (*part, *part.values())))
+    ):
+        twin = memo[id(part)] = part.copy()
+    elif kind is np.random.Generator:
+        bits = type(part.bit_generator)(part.bit_generator.seed_seq)
+        bits.state = part.bit_generator.state
+        twin = memo[id(part)] = np.random.Generator(bits)
+    else:
+        twin = copy.deepcopy(part, memo)
+    return twin

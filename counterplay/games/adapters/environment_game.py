@@ -2,21 +2,21 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.games.adapters.adapted import AdaptedGame, find_move, read_seed, seed_setup
+from counterplay.games.adapters.adapted import AdaptedGame, read_seed, seed_setup
 from counterplay.games.adapters.address import Address
 from counterplay.games.adapters.cloning import clone
 from counterplay.games.adapters.episode import Episode, Facts, Turn
 from counterplay.games.adapters.pictures import picture_of_observation
 from counterplay.games.adapters.probe import RANDOM_STEPS, find_search_obstacle
-from counterplay.games.game import OVER
+from counterplay.games.game import OVER, normalise
 from counterplay.specs import bad_option
 
 VOUCH = "perfect_information"
@@ -27,7 +27,7 @@ _UNVOUCHED = (
 
 # The last move and the trail before it, so that a longer game costs no more to copy.
 Trail = tuple[int, "Trail"] | None
-# Where an episode is while in use. If it raises it stays there, and is next played afresh.
+# Where an episode is while it steps. If it raises it stays there, and is next played afresh.
 _NOWHERE: Trail = (-1, None)
 
 
@@ -116,35 +116,34 @@ class EnvironmentGame(AdaptedGame[EnvironmentState]):
         return state.turn.truncated
 
     def apply(self, state: EnvironmentState, move: int) -> None:
-        with self._episode(state) as episode:
-            episode.step(move)
-            state.trail, state.turn, state.seen = (move, state.trail), episode.turn, {}
+        trail = move, state.trail
+        with state.cursor.lock:
+            state.turn = self._bring(state, trail).turn
+        state.trail, state.seen = trail, {}
 
     def copy(self, state: EnvironmentState) -> EnvironmentState:
         if self.search_refusal:
             # The copy will take the episode onward, and going back means playing it all again.
             for seat in range(self.seat_count):
                 self._seen(state, seat)
-            return replace(state)
-        with self._episode(state) as episode:
-            return replace(state, cursor=_Cursor(clone(episode), state.trail))
+            return EnvironmentState(state.seed, state.trail, state.turn, state.cursor, state.seen)
+        with state.cursor.lock:
+            cursor = _Cursor(clone(self._bring(state, state.trail)), state.trail)
+        return EnvironmentState(state.seed, state.trail, state.turn, cursor, state.seen)
 
-    @contextmanager
-    def _episode(self, state: EnvironmentState) -> Iterator[Episode]:
-        """The episode, brought to `state`."""
-        cursor = state.cursor
-        with cursor.lock:
-            missed, trail = [], state.trail
-            while trail and trail is not cursor.trail:
-                move, trail = trail
-                missed.append(move)
-            is_behind, cursor.trail = trail is cursor.trail, _NOWHERE
-            if not is_behind:
-                cursor.episode = self.begin(state.seed)
-            for move in reversed(missed):
-                cursor.episode.step(move)
-            yield cursor.episode
-            cursor.trail = state.trail
+    def _bring(self, state: EnvironmentState, goal: Trail) -> Episode:
+        """The state's episode, played to the end of `goal`. The caller holds the cursor's lock."""
+        cursor, missed, trail = state.cursor, [], goal
+        while trail and trail is not cursor.trail:
+            move, trail = trail
+            missed.append(move)
+        is_behind, cursor.trail = trail is cursor.trail, _NOWHERE
+        if not is_behind:
+            cursor.episode = self.begin(state.seed)
+        while missed:
+            cursor.episode.step(missed.pop())
+        cursor.trail = goal
+        return cursor.episode
 
     def observe(self, state: EnvironmentState, seat: int) -> NDArray[Any]:
         """Where the seats' observations differ in shape, each is flattened and padded."""
@@ -158,8 +157,8 @@ class EnvironmentGame(AdaptedGame[EnvironmentState]):
     def _seen(self, state: EnvironmentState, seat: int) -> NDArray[Any]:
         if seat not in state.seen:
             space = self._seats[seat].observations
-            with self._episode(state) as episode:
-                seen = episode.observation(seat)
+            with state.cursor.lock:
+                seen = self._bring(state, state.trail).observation(seat)
                 state.seen[seat] = np.zeros(0, space.dtype) if seen is None else space.array(seen)
         return state.seen[seat]
 
@@ -169,8 +168,14 @@ class EnvironmentGame(AdaptedGame[EnvironmentState]):
 
     def parse_move(self, state: EnvironmentState, text: str) -> int:
         """A move's action number will do too, where no move is named by a number."""
-        names = {move: self.move_name(state, move) for move in state.turn.legal_moves}
-        return find_move(text, names, by_number=not any(map(str.isdigit, self._facts.move_names)))
+        return self._moves_by_name.get(normalise(text), -1)
+
+    @cached_property
+    def _moves_by_name(self) -> dict[str, int]:
+        names = self._facts.move_names
+        numbers = () if any(map(str.isdigit, names)) else range(self.action_count)
+        named = {normalise(name): move for move, name in enumerate(names)}
+        return {str(move): move for move in numbers} | named
 
     def snapshot(self, state: EnvironmentState) -> str:
         return seed_setup(state.seed) if self.seeded and not state.trail else ""
@@ -187,5 +192,6 @@ class EnvironmentGame(AdaptedGame[EnvironmentState]):
         return self.seat_diagram(state, 0 if state.turn.seat == OVER else state.turn.seat)
 
     def seat_diagram(self, state: EnvironmentState, seat: int) -> str:
-        with self._episode(state) as episode:
+        with state.cursor.lock:
+            episode = self._bring(state, state.trail)
             return (self._facts.picture or picture_of_observation)(episode, seat)

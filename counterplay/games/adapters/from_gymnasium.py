@@ -6,6 +6,7 @@ import gymnasium
 
 from counterplay.games.adapters.address import Address
 from counterplay.games.adapters.camera import camera_for
+from counterplay.games.adapters.cloning import clone_environment
 from counterplay.games.adapters.environment_game import (
     EnvironmentGame,
     apply_vouch,
@@ -60,7 +61,12 @@ def load(address: Address) -> EnvironmentGame:
         options["render_mode"] = "ansi"
         facts = facts._replace(picture=facts.picture or picture_of_rendering)
 
+    # A known environment is sure to copy well, and making one can take as long as playing it.
+    unplayed = None if facts.random_steps is None else gymnasium.make(address.id, **options)
+
     def begin(seed: int, **changes: Any) -> GymnasiumEpisode:
+        if unplayed and not changes:
+            return GymnasiumEpisode(clone_environment(unplayed), seats, seed)
         return GymnasiumEpisode(gymnasium.make(address.id, **(options | changes)), seats, seed)
 
     game = EnvironmentGame(address.spec, begin, facts)

@@ -5,9 +5,10 @@ appears among the moves.
 """
 
 import random
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,18 @@ import pyspiel
 from numpy.typing import NDArray
 
 from counterplay.errors import suggest
-from counterplay.games.adapters.adapted import AdaptedGame, find_move, read_seed, seed_setup
+from counterplay.games.adapters.adapted import AdaptedGame, read_seed, seed_setup
 from counterplay.games.adapters.address import Address, cannot_adapt
 from counterplay.games.game import CHANCE, OVER, normalise
+from counterplay.games.playouts import PlaysOut
 from counterplay.seeds import derive_seed
 from counterplay.specs import bad_option, format_option, parse_options
 
 _Kind = pyspiel.GameType
+# A playout in C++ cannot be stopped at a deadline. Those of games that may last longer than this,
+# such as shogi, take several milliseconds, and Hive's take tens.
+_LONGEST_QUICK_GAME = 10_000
+_SLOW_GAMES = ("hive",)
 
 
 @dataclass(slots=True)
@@ -49,7 +55,7 @@ def load(address: Address) -> "OpenSpielGame":
         raise bad_option(f"{address.spec} does not load: {error}") from None
 
 
-class OpenSpielGame(AdaptedGame[OpenSpielState]):
+class OpenSpielGame(AdaptedGame[OpenSpielState], PlaysOut):
     notation_help = "OpenSpiel's own names for moves, or their action numbers."
 
     def __init__(self, spec: str, inner: Any) -> None:
@@ -77,6 +83,11 @@ class OpenSpielGame(AdaptedGame[OpenSpielState]):
         bounds = inner.min_utility(), inner.max_utility()
         self.return_range = bounds if np.isfinite(bounds).all() else None
         self.move_limit = max(self.move_limit, inner.max_game_length())
+        self._plays_out_quickly = not (
+            self.seeded
+            or inner.max_game_length() > _LONGEST_QUICK_GAME
+            or any(name in str(inner) for name in _SLOW_GAMES)
+        )
         # What a seat remembers matters only if something is hidden.
         self._recalls = kind.provides_information_state_tensor and (
             self.hidden_information or not kind.provides_observation_tensor
@@ -131,25 +142,30 @@ class OpenSpielGame(AdaptedGame[OpenSpielState]):
     def offers(self, extra: str) -> bool:
         return hasattr(self, "observation_shape") if extra == "observe" else super().offers(extra)
 
+    def random_playouts(self, seed: int) -> Callable[[OpenSpielState], object] | None:
+        if not self._plays_out_quickly:
+            return None
+        draw = partial(random.Random(seed).getrandbits, 31)
+        bots = [pyspiel.make_uniform_random_bot(seat, draw()) for seat in range(self.seat_count)]
+        return lambda state: pyspiel.evaluate_bots(state.inner, bots, draw())
+
     def move_name(self, state: OpenSpielState, move: int) -> str:
-        return self._names(state)[move]
+        """Names that would read alike, as chess's bxc4 and Bxc4 do, get their action numbers."""
+        moves, names, readings = _names(state)
+        name = " ".join(names[moves.index(move)].split())
+        return name if name and readings.count(normalise(name)) == 1 else f"{name}#{move}"
 
     def parse_move(self, state: OpenSpielState, text: str) -> int:
-        names = self._names(state)
-        return find_move(text, names, by_number=not any(map(str.isdigit, names.values())))
-
-    def _names(self, state: OpenSpielState) -> dict[int, str]:
-        """Names that would read alike, as chess's bxc4 and Bxc4 do, get their action numbers."""
-        inner, mover = state.inner, state.inner.current_player()
-        names = {
-            move: " ".join(inner.action_to_string(mover, move).split())
-            for move in inner.legal_actions()
-        }
-        uses = Counter(map(normalise, names.values()))
-        return {
-            move: name if name and uses[normalise(name)] == 1 else f"{name}#{move}"
-            for move, name in names.items()
-        }
+        """A move's action number will do too, where no move is named by a number."""
+        moves, names, readings = _names(state)
+        wanted = normalise(text)
+        if wanted and readings.count(wanted) == 1:
+            return moves[readings.index(wanted)]
+        number = wanted.rpartition("#")[2]
+        move = next((move for move in moves if str(move) == number), -1)
+        if number == wanted:
+            return -1 if any(map(str.isdigit, names)) else move
+        return move if move >= 0 and normalise(self.move_name(state, move)) == wanted else -1
 
     def snapshot(self, state: OpenSpielState) -> str:
         if self.seeded and all(step.player < 0 for step in state.inner.full_history()):
@@ -170,3 +186,10 @@ class OpenSpielGame(AdaptedGame[OpenSpielState]):
         if self._kind.provides_observation_string:
             return str(state.inner.observation_string(seat)).rstrip()
         return "OpenSpiel gives no text for one seat's view of this game."
+
+
+def _names(state: OpenSpielState) -> tuple[list[int], list[str], list[str]]:
+    """The legal moves, OpenSpiel's name for each, and each name as `normalise` reads it."""
+    moves, mover = state.inner.legal_actions(), state.inner.current_player()
+    names = list(map(state.inner.action_to_string, repeat(mover), moves))
+    return moves, names, normalise("\0".join(names)).split("\0")

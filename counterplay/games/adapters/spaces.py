@@ -20,7 +20,9 @@ class Actions:
 
     def __init__(self, space: spaces.Space[Any]) -> None:
         self._space = space
+        self._first: int | None = None  # of a space with one part
         if isinstance(space, spaces.Discrete):
+            self._first = int(space.start)
             self._sizes = [int(space.n)]
         elif isinstance(space, spaces.MultiDiscrete):
             self._sizes = space.nvec.ravel().tolist()
@@ -34,9 +36,9 @@ class Actions:
             raise cannot_adapt(f"it has {self.count:,} actions; the most is {MOST_LEGAL_MOVES:,}")
 
     def action(self, move: int) -> Any:
+        if self._first is not None:
+            return self._first + move
         space = self._space
-        if isinstance(space, spaces.Discrete):
-            return int(space.start) + move
         parts = np.array(np.unravel_index(move, self._sizes), space.dtype)
         return parts.reshape(space.shape or ()) + getattr(space, "start", 0)
 
@@ -48,10 +50,11 @@ class Actions:
             return range(self.count)
         if isinstance(mask, tuple) and len(self._sizes) > 1:  # a mask for each part
             mask = reduce(np.multiply.outer, mask)
-        moves: list[int] = np.flatnonzero(mask).tolist()
-        if not moves or np.size(mask) != self.count:
+        mask = np.asarray(mask)
+        moves: list[int] = mask.ravel().nonzero()[0].tolist()
+        if not moves or mask.size != self.count:
             raise cannot_adapt(
-                f"its action mask allows {len(moves)} of {np.size(mask)} actions in a game that "
+                f"its action mask allows {len(moves)} of {mask.size} actions in a game that "
                 f"is not over and has {self.count}"
             )
         return moves
