@@ -16,6 +16,7 @@ from counterplay.games.checked import MOST_LEGAL_MOVES, RulesError
 from counterplay.games.compile_errors import explain
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.game import OVER, Game
+from counterplay.games.own_cache import keep_on_disk
 from counterplay.games.ratings import USELESS
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled
@@ -67,6 +68,7 @@ def compile_own_rules(game: Game[Any], path: Path) -> None:
     if all(is_own(rule) for rule in game.rules if rule):
         return  # a built-in game, set up in another way
     vars(game)["rules"] = _guarded(game.rules, game.seat_count, game.most_moves, game.rates_tactics)
+    keep_on_disk(game.rules)
     try:
         _ = game.address
     except (NumbaError, UnsupportedBytecodeError) as error:
@@ -82,27 +84,27 @@ def _join_card_rules(game: CardGame[Any], rules: Rules, config: Ints, path: Path
         raise bad_file(path, "search would ignore the method sees; put it in Rules instead")
 
 
-def _guard(function: Function) -> Function:
-    compiled(function)
-    function.__module__ = "guarded_rules"  # with a user's code inside, it must never be cached
-    return function
-
-
 @cache
 def _guarded(rules: Rules, seat_count: int, most_moves: int, rates_tactics: bool) -> Rules:
     """These raise where the search would index its arrays by a wild answer."""
     their_to_move, their_legal_moves, _, their_returns = rules[:4]
     their_rate_moves: Any = rules.rate_moves
     most_legal = min(most_moves, MOST_LEGAL_MOVES)
+    their_module = next(rule.__module__ for rule in rules if rule and not is_own(rule))
 
-    @_guard
+    def guard(function: Function) -> Function:
+        compiled(function)
+        function.__module__ = their_module  # with a user's code inside, it is not the package's
+        return function
+
+    @guard
     def to_move(config: Ints, state: Ints) -> int:
         seat = their_to_move(config, state)
         if not OVER <= seat < seat_count:
             raise RulesError("to_move gave neither CHANCE, OVER nor a seat", "turn")
         return seat
 
-    @_guard
+    @guard
     def legal_moves(config: Ints, state: Ints, moves: Ints) -> int:
         count = their_legal_moves(config, state, moves)
         if count == 0 and their_to_move(config, state) != OVER:
@@ -114,7 +116,7 @@ def _guarded(rules: Rules, seat_count: int, most_moves: int, rates_tactics: bool
                 raise RulesError("legal_moves gave a move outside 0 to action_count - 1", "moves")
         return count
 
-    @_guard
+    @guard
     def returns(config: Ints, state: Ints, paid: Floats) -> None:
         for seat in range(seat_count):
             paid[seat] = 0  # the search reuses this array
@@ -123,7 +125,7 @@ def _guarded(rules: Rules, seat_count: int, most_moves: int, rates_tactics: bool
             if not math.isfinite(paid[seat]):
                 raise RulesError("returns must give finite numbers", "returns")
 
-    @_guard
+    @guard
     def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
         their_rate_moves(config, state, moves, ratings)
         for index in range(len(moves)):
@@ -141,7 +143,7 @@ def _guarded(rules: Rules, seat_count: int, most_moves: int, rates_tactics: bool
                 raise RulesError(message, name)
             return move
 
-        return _guard(choose)
+        return guard(choose)
 
     return rules._replace(
         to_move=to_move,

@@ -81,7 +81,7 @@ class _Fit:
         took_points[firsts, seconds], took_points[seconds, firsts] = scores > 0, scores < 1
         # A rating has a floor if it took points, directly or through others, from everyone.
         reached = np.linalg.matrix_power(took_points, self.entrants)
-        self._is_bounded = {-1: reached.all(axis=1), 1: reached.all(axis=0)}
+        self._is_bounded = {-1: reached.min(axis=1), 1: reached.min(axis=0)}
         self._peak = self._maximise(scores, np.zeros(self.entrants))
         self._shown = self._peak
         if not reached.all():

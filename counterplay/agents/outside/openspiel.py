@@ -140,7 +140,7 @@ class _Bot(PythonPlayer):
             allowed=[*map(int, position.legal_moves)],
             seconds=budget.seconds,
             simulations=budget.simulations,
-            seed=derive_seed(seed, len(position.moves)) % 2**31,
+            seed=derive_seed(seed, position.ply) % 2**31,
             count=max(count, 1),
         )
         candidates = tuple(

@@ -61,7 +61,7 @@ def _copy_layers(outermost: Layer, memo: dict[int, Any]) -> Layer:
         for name, part in parts.items():
             if type(part) in _ATOMS or name in _CONSTANT_NAMES:
                 continue
-            kind = _kind(type(part))
+            kind = _kind(part.__class__)
             if kind is _Kind.CONSTANT or (name == "P" and _is_toy_text(layer)):
                 memo[id(part)] = part
                 continue
