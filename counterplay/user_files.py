@@ -14,6 +14,8 @@ from typing import Any
 from counterplay.errors import InvalidInputError, NotFoundError
 
 _FILE_SPEC = re.compile(r"\s*(.*?\.py)\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_LARGEST_TEXT = 16 << 20
+_NOT_UTF_8 = "it must be saved as UTF-8"
 # The folders that were added to `sys.path`, the latest first.
 _folders: list[str] = []
 
@@ -34,14 +36,25 @@ def read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise NotFoundError("NO_FILE", f"cannot read {path}: {error.strerror}") from None
+        raise _unreadable(path, error) from None
 
 
 def read_text(path: Path) -> str:
+    """A file that a person has typed, with or without a byte order mark, and any line ends."""
     try:
-        return read_file(path).decode("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_LARGEST_TEXT + 1)
+    except OSError as error:
+        raise _unreadable(path, error) from None
     except UnicodeDecodeError:
-        raise bad_file(path, "it must be saved as UTF-8") from None
+        raise bad_file(path, _NOT_UTF_8) from None
+    if len(text) > _LARGEST_TEXT:
+        raise bad_file(path, f"it is larger than {_LARGEST_TEXT >> 20} MB")
+    return text
+
+
+def _unreadable(path: Path, error: OSError) -> NotFoundError:
+    return NotFoundError("NO_FILE", f"cannot read {path}: {error.strerror}")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -54,6 +67,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def import_file(path: Path) -> ModuleType:
     """Runs the file once for each text that it has. Its exceptions pass through."""
     source = read_file(path)
+    if b"\0" in source:  # as in UTF-16, for which Python's own error names no file
+        raise bad_file(path, _NOT_UTF_8)
     digest = hashlib.sha256(bytes(path) + source).hexdigest()[:12]
     name = re.sub(r"\W", "_", f"{path.stem}_{digest}")
     if name not in sys.modules:

@@ -7,6 +7,8 @@ cannot move is skipped. When none can move, the best fed wins.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from counterplay.games import OVER, Game
 
 PENGUINS = "ABC"
@@ -101,3 +103,13 @@ class Floes(Game[Ice]):
 
     def rate_moves(self, state: Ice, moves: list[int]) -> list[float]:
         return [state.fish[move] / 3 for move in moves]
+
+    def observe(self, state: Ice, seat: int) -> np.ndarray:
+        """Planes for one, two and three fish, and for each penguin's place and meal, own first."""
+        seen = np.zeros((9, self.size * self.size), np.float32)
+        seen[:3] = np.equal.outer([1, 2, 3], state.fish)
+        for ahead in range(3):
+            penguin = (seat + ahead) % 3
+            seen[3 + ahead, state.places[penguin]] = 1
+            seen[6 + ahead] = state.eaten[penguin] / self.size**2
+        return seen.reshape(9, self.size, self.size)

@@ -67,8 +67,21 @@ def rate_moves(config: Ints, state: Ints, moves: Ints, ratings: Floats) -> None:
         ratings[index] = state[FISH + moves[index]] / 3
 
 
+@compiled
+def observe(config: Ints, state: Ints, seat: int, seen: Floats) -> None:
+    cells = config[SIZE] ** 2
+    for cell in range(cells):
+        if state[FISH + cell]:
+            seen[(state[FISH + cell] - 1) * cells + cell] = 1
+    for ahead in range(3):
+        penguin = (seat + ahead) % 3
+        seen[(3 + ahead) * cells + state[PLACES + penguin]] = 1
+        for cell in range(cells):
+            seen[(6 + ahead) * cells + cell] = state[EATEN + penguin] / cells
+
+
 class CompiledFloes(CompiledGame):
-    rules = Rules(to_move, legal_moves, apply, returns, rate_moves=rate_moves)
+    rules = Rules(to_move, legal_moves, apply, returns, rate_moves=rate_moves, observe=observe)
     seat_count = 3
     return_range = (0.0, 1.0)
     notation_help = Floes.notation_help
@@ -76,6 +89,7 @@ class CompiledFloes(CompiledGame):
     def __init__(self, size: int = 6) -> None:
         self.size = size
         self.action_count = size * size
+        self.observation_shape = (9, size, size)
         self.config = np.array([size], np.int64)
 
     def start(self) -> Ints:

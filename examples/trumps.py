@@ -9,6 +9,8 @@ counterplay play examples/trumps.py
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from counterplay.games import CHANCE, OVER
 from counterplay.games.cards import CardGame, Dealer, Sight
 
@@ -27,6 +29,11 @@ class Table:
     trumps: int = -1
     trick: list[int] = field(default_factory=list)
     won: list[int] = field(default_factory=lambda: [0] * SEATS)
+
+    def best(self) -> int:
+        """The card that is winning the trick."""
+        led = suit(self.trick[0])
+        return max(self.trick, key=lambda c: (suit(c) == self.trumps, suit(c) == led, c))
 
 
 class _Tricks(CardGame):
@@ -75,9 +82,7 @@ class Trumps(_Tricks):
         state.trick.append(card)
         state.turn = (state.turn + 1) % SEATS
         if len(state.trick) == SEATS:
-            led = suit(state.trick[0])
-            best = max(state.trick, key=lambda c: (suit(c) == state.trumps, suit(c) == led, c))
-            winner = (state.turn + state.trick.index(best)) % SEATS
+            winner = (state.turn + state.trick.index(state.best())) % SEATS
             state.won[winner] += 1
             state.trick, state.turn = [], winner if state.hands[winner] else OVER
 
@@ -87,6 +92,16 @@ class Trumps(_Tricks):
     def copy(self, state: Table) -> Table:
         hands = [set(hand) for hand in state.hands]
         return Table(hands, state.turn, state.trumps, state.trick[:], state.won[:])
+
+    def observe(self, state: Table, seat: int) -> np.ndarray:
+        """For a learner: the seat's hand, the trumps, and the suit led and best card so far."""
+        seen = np.zeros((4, len(DECK)), np.float32)
+        seen[0, list(state.hands[seat])] = 1
+        seen[1] = [suit(card) == state.trumps for card in range(len(DECK))]
+        if state.trick:
+            seen[2] = [suit(card) == suit(state.trick[0]) for card in range(len(DECK))]
+            seen[3, state.best()] = 1
+        return seen
 
     def diagram(self, state: Table) -> str:
         return "\n".join(self._line(state, seat) for seat in range(SEATS))

@@ -65,8 +65,19 @@ def redeal(config: Ints, state: Ints, holders: Ints) -> None:
             state[PLACES + card] = holders[card]
 
 
+@compiled
+def observe(config: Ints, state: Ints, seat: int, seen: Floats) -> None:
+    for card in range(CARDS):
+        seen[card] = state[PLACES + card] == seat
+        seen[CARDS + card] = card // RANKS == state[TRUMPS]
+        seen[2 * CARDS + card] = card // RANKS == state[LED]
+    if state[LED] >= 0:
+        seen[3 * CARDS + state[BEST]] = 1
+
+
 class CompiledTrumps(_Tricks, CompiledGame):
-    rules = Rules(to_move, legal_moves, apply, returns, redeal=redeal)
+    rules = Rules(to_move, legal_moves, apply, returns, redeal=redeal, observe=observe)
+    observation_shape = (4, CARDS)
 
     def start(self) -> Ints:
         return np.array([CHANCE, 0, -1, -1, 0, 0, 0, 0, 0, *[STOCK] * CARDS], np.int64)

@@ -9,6 +9,9 @@ import click
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.status import Status
+
+GETTING_READY = "Getting ready. The first run compiles, which takes a while."
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -16,6 +19,10 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def getting_ready() -> "Status":
+    return console(stderr=True).status(GETTING_READY)
 
 
 def print_json(result: object) -> None:

@@ -1,9 +1,11 @@
 """`counterplay play`"""
 
+from contextlib import closing
+
 import click
 
 from counterplay.cli import options
-from counterplay.cli.output import console
+from counterplay.cli.output import getting_ready
 from counterplay.seeds import fresh_seed
 
 
@@ -50,19 +52,13 @@ def play(
             f"{game.name} has seats 0 to {game.seat_count - 1}, not {max(seats)}",
             param_hint="'--seat'",
         )
-    opponent, adviser = load_agent(agent, device), load_agent(DEFAULT_AGENT, device)
-    if level:
-        opponent = at_level(opponent, level)
-    if len(set(seats)) < game.seat_count:
-        opponent.check_game(game)
-    with console(stderr=True).status("Getting ready"):
-        warm_up([game], [opponent, adviser])
     seed = fresh_seed() if seed is None else seed
-    TerminalGame(
-        positions=[Position.parse(game, setup=setup or varied_setup(game, seed))],
-        seats=seats,
-        opponent=opponent,
-        adviser=adviser,
-        budget=Budget(seconds, simulations),
-        seed=seed,
-    ).run()
+    start = Position.parse(game, setup=setup or varied_setup(game, seed))
+    with closing(load_agent(agent, device)) as loaded:
+        opponent = at_level(loaded, level) if level else loaded
+        if len(set(seats)) < game.seat_count:
+            opponent.check_game(game)
+            with getting_ready():
+                warm_up([game], [opponent])
+        adviser = load_agent(DEFAULT_AGENT, device)
+        TerminalGame([start], seats, opponent, adviser, Budget(seconds, simulations), seed).run()

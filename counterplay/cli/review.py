@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from counterplay.cli import options
-from counterplay.cli.output import console, format_value, print_json, print_table
+from counterplay.cli.output import format_value, getting_ready, print_json, print_table
 from counterplay.seeds import fresh_seed
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def review(
     game = load_game(game_spec)
     with (
         closing(load_agent(agent, device)) as judge,
-        console(stderr=True).status("Getting ready") as status,
+        getting_ready() as status,
     ):
         result = review_game(
             game,

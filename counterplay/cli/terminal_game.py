@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from counterplay.agents import Agent, Budget
-from counterplay.cli.output import console, format_value
+from counterplay.agents.warmup import warm_up
+from counterplay.cli.output import console, format_value, getting_ready
 from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import CHANCE, OVER, Position
 from counterplay.games.adapters import diagram_for, is_public
@@ -135,6 +136,8 @@ class TerminalGame:
 
     def _hint(self) -> None:
         position = self.position
+        with getting_ready():  # not before, since a game with no hint need not load its network
+            warm_up([position.game], [self.adviser])
         try:
             decision = self.adviser.decide(position, self.budget, self.seed, candidate_count=_HINTS)
         except UnsupportedError as error:

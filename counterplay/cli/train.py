@@ -15,9 +15,8 @@ _INTERRUPTED_STATUS = 130
 @click.option(
     "--algo",
     "algorithm",
-    required=True,
     metavar="ALGO",
-    help="Such as dqn, ppo, q-learning or cfr.",
+    help="Such as dqn, ppo, q-learning, expert-iteration or cfr.  [required]",
 )
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="A new folder.")
 @click.option(
@@ -43,6 +42,10 @@ _INTERRUPTED_STATUS = 130
 @options.json_option
 def train(assignments: tuple[str, ...], list_settings: bool, as_json: bool, **given: Any) -> None:
     """Train an agent for GAME, and print the path by which to play it."""
+    if not given["algorithm"]:
+        from counterplay.training.algorithms import ALGORITHMS
+
+        raise click.UsageError(f"Missing option '--algo'. Choose from {', '.join(ALGORITHMS)}.")
     if not (given["out"] or list_settings):
         raise click.UsageError("Missing option '--out'.")
     from counterplay import training

@@ -9,11 +9,11 @@ from typing import Any
 from counterplay.errors import InvalidInputError
 from counterplay.games import CHANCE, Game, Position
 from counterplay.games.adapters import varied_setup
+from counterplay.user_files import read_text
 
 _VARIETY = 1000  # openings to choose among
 _TRIAL_GAMES, _TRIAL_PLIES = 9, 32
 _ATTEMPTS = 1000
-_LARGEST_FILE = 16 << 20
 _COMMENT = re.compile(r"(^|\s)#.*")
 # A comma inside brackets, as in x(0,1), is part of a move.
 _MOVE = re.compile(r"(?:\([^)]*\)|[^\s,;])+")
@@ -55,16 +55,8 @@ def _random_move(position: Position, rng: random.Random) -> int:
 
 def read_openings(game: Game[Any], path: Path) -> tuple[tuple[str, ...], ...]:
     """One opening a line, its moves parted by spaces or commas. A `#` starts a comment."""
-    try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise _bad_file(path, f"it is larger than {_LARGEST_FILE >> 20} MB")
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise _bad_file(path, "it is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise _bad_file(path, str(error.strerror)) from None
     openings = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         if moves := _MOVE.findall(_COMMENT.sub("", line)):
             try:
                 position = Position.parse(game, moves)

@@ -8,6 +8,7 @@ from counterplay.games.cards import View
 from tests.games.own_files import ROOT
 
 TRUMPS = str(ROOT / "examples/trumps.py")
+BRISCOLA = str(ROOT / "examples/briscola.py")
 COMPILED_TRUMPS = str(ROOT / "examples/trumps_compiled.py")
 HAND = "2C 5C 9C QC 3D 7D KD 4H 8H AH 2S TS QS"
 

@@ -5,9 +5,11 @@ import pytest
 from counterplay.agents import Budget, load_agent
 from counterplay.errors import InvalidInputError, UnsupportedError
 from counterplay.games import Position, load_game
+from counterplay.games.cards import View
 from counterplay.games.checked import RulesError
 from counterplay.games.checker import check_game
 from tests.cards.tables import (
+    BRISCOLA,
     COMPILED_TRUMPS,
     TRUMPS,
     random_position,
@@ -68,6 +70,7 @@ FAULTS = [
         "    import random\n"
         "    return super().history(sight, self.dealer(sight).deal(random.Random(0)))",
     ),
+    ("history", "to fill it in", "def sees(self, state, seat): return seat == state.turn"),
     ("deal", "must be the deal", "hand_size = 8"),
 ]
 
@@ -95,8 +98,19 @@ def test_the_two_examples_are_one_sound_game():
         while not here.is_over:
             twin = Position.parse(compiled, here.history())
             assert (twin.seat, twin.legal_moves) == (here.seat, here.legal_moves)
+            seen = [each.game.observe(each.state, seed % 3).tolist() for each in (here, twin)]
+            assert seen[0] == seen[1]
             here = here.after(here.legal_moves[seed % len(here.legal_moves)])
         assert Position.parse(compiled, here.history()).returns == here.returns
+
+
+def test_the_example_with_a_stock_is_sound_and_counts_the_draws():
+    game = load_game(BRISCOLA)
+    assert not check_game(game, games=4).findings
+    view = View.read(game, 0, "9C AD KH", ["0:AD", "1:9D", "deal:QS", "deal:?", "0:KH", "1:TC"])
+    assert game.unseen(view.sight).sizes == [0, 2, 16]
+    assert "tricks: 1 to 1" in view.diagram
+    assert view.diagram.endswith("holds: 9C QS")
 
 
 @pytest.mark.parametrize("spec", [TRUMPS, COMPILED_TRUMPS])

@@ -16,7 +16,7 @@ def run(*arguments):
 
 def imported_by(*arguments):
     command = [sys.executable, "-X", "importtime", "-m", "counterplay", *arguments]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    log = subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 
@@ -24,6 +24,13 @@ def test_commands_import_only_what_they_need(server):
     assert not imported_by("--help") & {"grpc", "numba", "numpy", "rich", "torch"}
     assert not imported_by("move", "othello", "--server", server.address) & {"numba", "torch"}
     assert imported_by("move", "tic_tac_toe") & {"numba", "torch"} == {"numba"}
+    assert "onnxruntime" not in imported_by("play", "connect_four", "--agent=random")
+
+
+def test_train_lists_the_algorithms_when_it_is_given_none():
+    result = run("train", "connect_four")
+    assert result.exit_code == 2
+    assert "ppo, expert-iteration" in result.stderr
 
 
 def test_a_move_is_alone_on_stdout():

@@ -20,13 +20,24 @@ def run(*arguments, typed=""):
 
 
 @pytest.mark.parametrize(
-    "command", [each for each in COMMANDS if not {"serve", "--server"} & {*each}], ids=" ".join
+    "command",
+    [each for each in COMMANDS if not {"serve", "--server", "--out"} & {*each}],
+    ids=" ".join,
 )
 def test_a_command_of_the_tutorial_works(command, monkeypatch):
     monkeypatch.chdir(ROOT)
     result = run(*command, typed="hint\nquit\n")
     assert result.exit_code == 0
     assert re.search(r"no faults found|Hint: \w\d|\A\w\d\n", result.stdout)
+
+
+def test_the_tutorials_learner_beats_random(tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    train, match = (each for each in COMMANDS if "--out" in each)
+    assert run(*train, "--steps=20000", "--seed=1", "--set=eval_games=0").exit_code == 0
+    (pairing,) = json.loads(run(*match, "--seed=1", "--workers=1", "--json").stdout)["pairings"]
+    assert pairing["elo_low"] > 0
 
 
 def test_the_tutorials_server_answers():

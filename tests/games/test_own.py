@@ -109,7 +109,8 @@ def test_the_two_examples_agree(size):
     def describe(here):
         moves = here.legal_moves
         ratings = here.game.rate_moves(here.state, moves) if moves else []
-        return here.seat, [*map(here.move_name, moves)], ratings, here.returns, here.diagram
+        seen = here.game.observe(here.state, len(here.moves) % 3).tolist()
+        return here.seat, [*map(here.move_name, moves)], ratings, here.returns, here.diagram, seen
 
     for _ in range(50):
         plain, fast = map(Position.parse, games)

@@ -33,6 +33,9 @@ def check_moves(trail: Trail) -> None:
             checked_odds(game, state, moves)
         elif max(moves) >= game.action_count:
             raise RulesError(f"move {max(moves)} is not below action_count", "moves")
+        elif game.always_legal and len(moves) < game.action_count:
+            missing = min({*range(game.action_count)} - {*moves})
+            raise RulesError(f"always_legal is set, but move {missing} is not legal", "moves")
 
 
 def check_returns(trail: Trail) -> None:
@@ -84,6 +87,21 @@ def check_names(trail: Trail) -> None:
             if read != each:
                 raise RulesError(
                     f"move {each} is named {names[each]!r}, which parse_move reads as: {read}",
+                    "notation",
+                )
+
+
+def check_fixed_names(trail: Trail) -> None:
+    game = trail.game
+    if not game.fixed_notation:
+        return
+    names: dict[int, str] = {}
+    for state, moves in trail.decisions():
+        for move in moves:
+            if (name := game.move_name(state, move)) != names.setdefault(move, name):
+                raise RulesError(
+                    f"fixed_notation is set, but move {move} is {name!r} here and was "
+                    f"{names[move]!r} earlier",
                     "notation",
                 )
 

@@ -26,6 +26,7 @@ _OTHER_CHECKS = (
     basics.check_returns,
     basics.check_loops,
     basics.check_names,
+    basics.check_fixed_names,
     basics.check_nonsense,
     basics.check_diagrams,
     snapshots.check_snapshots,

@@ -93,6 +93,12 @@ def check_deal(trail: Trail) -> None:
 def check_true_deals(trail: Trail) -> None:
     game = card_game(trail)
     for here, sight in sights(trail):
+        if type(game).history is CardGame.history and any(e.name == UNSEEN for e in sight.events):
+            raise RulesError(
+                f"seat {sight.seat} does not see some move or card, so the game must define "
+                "history to fill it in; and unseen and true_hands, if that changes a hand",
+                "history",
+            )
         dealer = _dealer(game, sight, "weigh")
         hands = _true_hands(game, here, sight, dealer)
         for holder, hand in enumerate(hands):

@@ -7,6 +7,7 @@ import numpy as np
 
 from counterplay.errors import InvalidInputError, quote, suggest
 from counterplay.jit import Ints
+from counterplay.user_files import read_text
 
 SYMBOLS = ".#SGPCKD"
 FLOOR, WALL, START, GOAL, PIT, CLIFF, KEY, DOOR = range(len(SYMBOLS))
@@ -15,7 +16,6 @@ LONGEST_SIDE = 2000
 # F and H are the floor and the holes of Gymnasium's FrozenLake maps.
 _KINDS = {symbol: kind for kind, symbol in enumerate(SYMBOLS)} | {"F": FLOOR, "H": PIT}
 _KIND_CODES = {ord(symbol): kind for symbol, kind in _KINDS.items()}
-_LARGEST_FILE = 3 * LONGEST_SIDE**2
 
 
 class Terms(NamedTuple):
@@ -46,14 +46,7 @@ def read_map_file(name: str) -> Ints:
     path = Path(name).expanduser()
     if not path.is_file():
         raise bad_map(name, f"no such file or built-in map; {suggest(name, BUILT_IN_MAPS)}")
-    if path.stat().st_size > _LARGEST_FILE:
-        raise bad_map(name, f"a map is {LONGEST_SIDE:,} cells a side at most")
-    try:
-        return parse_map(name, path.read_text(encoding="utf-8-sig").splitlines())
-    except UnicodeDecodeError:
-        raise bad_map(name, "it is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise bad_map(name, str(error.strerror)) from None
+    return parse_map(name, read_text(path).splitlines())
 
 
 def parse_map(source: str, lines: list[str]) -> Ints:
