@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.status import Status
 
-GETTING_READY = "Getting ready. The first run compiles, which takes a while."
-
 
 def console(*, stderr: bool = False) -> "Console":
     """Prints text as it is: nothing in it is read as markup."""
@@ -22,7 +20,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def getting_ready() -> "Status":
-    return console(stderr=True).status(GETTING_READY)
+    return console(stderr=True).status("Getting ready")
 
 
 def print_json(result: object) -> None:

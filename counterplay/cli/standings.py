@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 
-from counterplay.cli.output import GETTING_READY, console
+from counterplay.cli.output import console
 from counterplay.tournament import Pairing, Progress, Results, Standing
 
 _LOG_SECONDS = 10
@@ -33,7 +33,7 @@ def live_standings() -> Iterator[Callable[[Progress], None]]:
             screen.print(f"{progress.played:,} of {progress.planned:,} games")
             logged = time.monotonic()
 
-    with Live(Text(GETTING_READY), console=screen, auto_refresh=False, transient=True) as live:
+    with Live(Text("Getting ready"), console=screen, auto_refresh=False, transient=True) as live:
         yield show
 
 

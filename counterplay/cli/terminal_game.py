@@ -73,13 +73,13 @@ class TerminalGame:
     def _chance_turn(self) -> None:
         """The seed goes by the ply, so undoing a move and making it again draws the same."""
         position = self.position
-        rng = random.Random(derive_seed(self.seed, "chance", len(position.moves)))
+        rng = random.Random(derive_seed(self.seed, "chance", position.ply))
         outcome = position.game.draw_outcome(position.state, rng)
         self._announce_and_play(outcome)
 
     def _opponent_turn(self) -> None:
         position = self.position
-        seed = derive_seed(self.seed, len(position.moves))
+        seed = derive_seed(self.seed, position.ply)
         self._announce_and_play(self.opponent.decide(position, self.budget, seed).move)
 
     def _announce_and_play(self, move: int) -> None:
@@ -97,7 +97,7 @@ class TerminalGame:
         if not isinstance(game, CardGame):
             is_seen = position.seat == CHANCE or is_public(game)
             return [Event(position.seat, position.move_name(move) if is_seen else "")]
-        if len(position.moves) < game.deal_length:
+        if position.ply < game.deal_length:
             return []
         first, *others = (game.tell(position.state, move, seat) for seat in self.seats)
         shared = (event for event in first if all(event in other for other in others))

@@ -13,7 +13,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from counterplay.cli.output import GETTING_READY, console, print_json
+from counterplay.cli.output import console, print_json
 from counterplay.games import load_game
 from counterplay.training import Progress, Result
 from counterplay.training.settings import bounds_of, fields_of, gather, with_defaults
@@ -43,7 +43,7 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
             click.echo("; ".join(_lines(progress)), err=True)
             logged = time.monotonic()
 
-    with Live(Text(GETTING_READY), console=screen, auto_refresh=False, transient=True) as live:
+    with Live(Text("Getting ready"), console=screen, auto_refresh=False, transient=True) as live:
         yield show
 
 

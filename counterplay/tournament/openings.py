@@ -26,7 +26,7 @@ def usual_opening_plies(game: Game[Any]) -> int:
     rng, enough = random.Random(0), []
     for _ in range(_TRIAL_GAMES):
         position, lines, plies, needed = Position.parse(game), 1, 0, 0
-        while not position.is_over and len(position.moves) < _TRIAL_PLIES:
+        while not position.is_over and position.ply < _TRIAL_PLIES:
             if position.seat != CHANCE:
                 plies, needed = plies + 1, needed + (lines < _VARIETY)
             lines *= len(position.legal_moves)
@@ -39,7 +39,7 @@ def random_opening(game: Game[Any], plies: int, seed: int) -> Position:
     rng = random.Random(seed)
     for _ in range(_ATTEMPTS):
         position, left = Position.parse(game, setup=varied_setup(game, seed)), plies
-        while left and not position.is_over and len(position.moves) < game.move_limit:
+        while left and not position.is_over and position.ply < game.move_limit:
             left -= position.seat != CHANCE
             position = position.after(_random_move(position, rng))
         if not position.is_over:

@@ -45,7 +45,10 @@ class Appraiser:
         self._is_duel = self._looks_ahead and game.seat_count == 2 and _is_zero_sum(game)
 
     def appraise(self, position: Position, move: int) -> Appraisal:
-        """`position` must offer a choice."""
+        """`position` must offer a choice. Earlier positions are not asked about again."""
+        self._decisions = {
+            line: each for line, each in self._decisions.items() if len(line) >= position.ply
+        }
         decision = self._decision(position)
         best, played = self._compare(position, move, decision)
         best = best if best.value > played.value else played
@@ -70,7 +73,7 @@ class Appraiser:
         if not (best and played):
             raise UnsupportedError(
                 "CANNOT_REVIEW",
-                f"the budget is too small to weigh moves[{len(position.moves)}], "
+                f"the budget is too small to weigh moves[{position.ply}], "
                 f"{position.move_name(move)}; give more time or simulations",
             )
         return best, played
@@ -104,7 +107,7 @@ class Appraiser:
         return self._decisions[position.moves]
 
     def _ask(self, agent: Agent, position: Position) -> Decision:
-        seed = derive_seed(self._seed, len(position.moves))
+        seed = derive_seed(self._seed, position.ply)
         return agent.decide(position, self._budget, seed, candidate_count=len(position.legal_moves))
 
 
@@ -131,7 +134,7 @@ def _is_zero_sum(game: Game[Any]) -> bool:
     rng = random.Random(0)
     for _ in range(_TRIAL_GAMES):
         position = Position.parse(game)
-        while not position.is_over and len(position.moves) < game.move_limit:
+        while not position.is_over and position.ply < game.move_limit:
             position = position.after(rng.choice(position.legal_moves))
         if abs(sum(position.returns)) > 1e-9:
             return False

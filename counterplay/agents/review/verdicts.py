@@ -96,7 +96,7 @@ def _span_of_values(game: Game[Any], appraisals: Sequence[Appraisal]) -> float:
 
 
 def _verdict(position: Position, move: int, appraisal: Appraisal | None, span: float) -> Verdict:
-    played = len(position.moves) + 1, position.seat, position.move_name(move)
+    played = position.ply + 1, position.seat, position.move_name(move)
     if appraisal is None:
         return Verdict(*played, "forced")
     best, own = appraisal.best, appraisal.played
