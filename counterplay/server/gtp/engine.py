@@ -56,6 +56,7 @@ class Engine(ABC, Generic[Record]):
             "set_random_seed": self.set_random_seed,
             **self.own_commands(),
         }
+        self._signatures = {name: inspect.signature(each) for name, each in self.commands.items()}
 
     @abstractmethod
     def own_commands(self) -> dict[str, Callable[..., str | None]]: ...
@@ -81,7 +82,7 @@ class Engine(ABC, Generic[Record]):
     def run(self, name: str, arguments: list[str]) -> str:
         if (command := self.commands.get(name)) is None:
             raise failure("unknown command")
-        signature = inspect.signature(command)
+        signature = self._signatures[name]
         try:
             signature.bind(*arguments)
         except TypeError:
