@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import grpc
 from google.protobuf import json_format
@@ -53,6 +54,7 @@ def _gaps() -> Iterator[Gap]:
             echo = channel.unary_unary(CHOOSE_MOVE)
             settle()
             yield from _moves(client, echo)
+            yield _asyncio_move(address, bare)
             yield from _batches(client, echo, learned)
             yield from _whole_games(client, echo)
             yield from _json(process.stdout.readline().split("//")[-1].strip("/\n"))
@@ -88,32 +90,43 @@ def _in_process(requests: Sequence[MoveRequest], agent: Agent, echo: Echo) -> Ca
     return work
 
 
+def _move(job: str, call: Callable[..., object], echo: Echo, here: Position, **options: Any) -> Gap:
+    asked = move_request(here, **options)
+    ask = partial(call, asked.game, asked.moves, seat=asked.seat, setup=asked.setup, seed=1)
+    bare = _in_process([asked], load_agent(asked.agent), echo)
+    ours = timed(partial(ask, **options), QUICK_REPEATS)
+    return Gap(job, ours, IN_PROCESS, timed(bare, QUICK_REPEATS))
+
+
 def _moves(client: Client, echo: Echo) -> Iterator[Gap]:
-    def gap(job: str, call: Callable[..., object], here: Position, **options: object) -> Gap:
-        asked = move_request(here, **options)
-        ask = partial(call, asked.game, asked.moves, seat=asked.seat, setup=asked.setup, seed=1)
-        bare = _in_process([asked], load_agent(asked.agent), echo)
-        ours = timed(partial(ask, **options), QUICK_REPEATS)
-        return Gap(job, ours, IN_PROCESS, timed(bare, QUICK_REPEATS))
+    def analyze(*arguments: Any, **options: Any) -> object:
+        return [*client.analyze(*arguments, **options)]
 
-    go, choose = _played(GO, 300), client.choose_move
+    go, hearts, choose = _played(GO, 300), _played("hearts", 102), client.choose_move
     search = {"agent": "mcts", "simulations": 100, "candidates": 362}
-    yield gap("`random` after 300 moves of 19x19 Go", choose, go, agent="random")
+    yield _move("`heuristic` late in Hearts", choose, echo, hearts, agent="heuristic")
+    yield _move("`random` after 300 moves of 19x19 Go", choose, echo, go, agent="random")
+    yield _move("100 simulations there, with every candidate", choose, echo, go, **search)
+    yield _move("The same as an analysis", analyze, echo, go, **search)
+
+
+def _asyncio_move(address: str, bare: str) -> Gap:
+    async def connect() -> tuple[AsyncClient, grpc.aio.Channel]:
+        return AsyncClient(address), grpc.aio.insecure_channel(bare)
+
+    def blocking(call: Callable[..., Any]) -> Callable[..., object]:
+        async def awaited(*arguments: Any, **options: Any) -> object:
+            return await call(*arguments, **options)
+
+        return lambda *arguments, **options: runner.run(awaited(*arguments, **options))
+
     with asyncio.Runner() as runner:
-        twin = runner.run(_connect(client.address))
-
-        def choose_async(*arguments: object, **options: object) -> object:
-            return runner.get_loop().run_until_complete(twin.choose_move(*arguments, **options))
-
-        yield gap("The same through `AsyncClient`", choose_async, go, agent="random")
-        runner.run(twin.close())
-    yield gap("100 simulations there, with every candidate", choose, go, **search)
-    yield gap("The same as an analysis", lambda *a, **k: [*client.analyze(*a, **k)], go, **search)
-    yield gap("`heuristic` late in Hearts", choose, _played("hearts", 102), agent="heuristic")
-
-
-async def _connect(address: str) -> AsyncClient:
-    return AsyncClient(address)
+        client, channel = runner.run(connect())
+        choose, echo = blocking(client.choose_move), blocking(channel.unary_unary(CHOOSE_MOVE))
+        gap = _move("`random` there, by asyncio", choose, echo, _played(GO, 300), agent="random")
+        runner.run(client.close())
+        runner.run(channel.close())
+    return gap
 
 
 def _batches(client: Client, echo: Echo, learned: str) -> Iterator[Gap]:
