@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,7 +24,11 @@ def require_unused(folder: Path, marker: str, *leftovers: str) -> None:
     if folder.exists() and (
         not folder.is_dir() or any(not any(map(path.match, patterns)) for path in folder.iterdir())
     ):
-        advice = "resume it, or choose another" if (folder / marker).exists() else "choose another"
+        advice = (
+            "resume it with --resume, or choose another"
+            if (folder / marker).exists()
+            else "choose another"
+        )
         raise InvalidInputError("FOLDER_EXISTS", f"{folder} already exists; {advice}")
 
 
@@ -59,13 +63,13 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def replace_file(path: Path, content: bytes, draft_name: str = "") -> None:
+def replace_file(path: Path, content: bytes | Iterable[memoryview], draft_name: str = "") -> None:
     """A reader, or a kill at any moment, finds the old file or the new one, whole."""
     draft = path.with_name(_UNSAVED.format(draft_name or path.name))
     with writing_to(path.parent):
         try:
             with draft.open("wb") as file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -161,6 +161,8 @@ def _standardise(
             raise bad_option(
                 f"{source}{algorithm} has no setting {quote(written)}; {suggest(key, known)}"
             )
+        if get_origin(known[key].annotation) is Literal and isinstance(value, str):
+            value = value.lower()
         given[key] = _anchored(value, base) if key in paths else value
     return given
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,12 @@ import pytest
 from counterplay.agents import load_agent
 from counterplay.agents.checkpoint import read_checkpoint, storage, write_checkpoint
 from counterplay.agents.checkpoint.agent import games_learned
+from counterplay.agents.checkpoint.identity import GameIdentity
 from counterplay.errors import CounterplayError, InvalidInputError, NotFoundError, UnsupportedError
 from counterplay.games import Position, load_game
+from counterplay.games.checked import RulesError
 from tests.games.own_files import write_game
+from tests.training.deep.support import Script
 
 FIXTURES = Path(__file__).parent / "fixtures"
 # Saves other weights, and is killed just before its Nth change to the folder.
@@ -123,7 +127,38 @@ def test_every_spelling_of_a_path_gives_one_agent(walk, tmp_path, monkeypatch):
     with pytest.raises(NotFoundError, match=r"no checkpoint at .*runs/lost: .* does not exist"):
         load_agent("runs/lost")
     with pytest.raises(NotFoundError, match=r"checkpoint\.json: No such file"):
+        load_agent("My Run/tensorboard")
+    with pytest.raises(NotFoundError, match="name one of the runs in it: My Run"):
         load_agent(".")
+
+
+def test_tensors_of_every_type_and_layout_come_back_as_they_were(walk):
+    folder, grid = walk().path, np.arange(6).reshape(2, 3)
+    types = ("?", "u1", "i1", "i2", "f2", "i4", "f4", "i8", "f8")
+    tensors = {kind: grid.astype(kind) for kind in types}
+    tensors |= {"turned": grid.T, "sliced": grid[:, 1], "empty": grid[:0], "lone": np.array(2.5)}
+    write_checkpoint(folder, read_checkpoint(folder).manifest, {}, tensors, 1, 0)
+    found = read_checkpoint(folder).tensors
+    assert found.keys() == tensors.keys()
+    for name, array in tensors.items():
+        np.testing.assert_array_equal(found[name], array, strict=True)
+
+
+def test_a_save_makes_no_copy_of_the_weights(walk):
+    folder, weights = walk().path, np.ones(1 << 20)
+    manifest = read_checkpoint(folder).manifest
+    tracemalloc.start()
+    write_checkpoint(folder, manifest, {}, {"weights": weights}, 1, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < weights.nbytes / 10
+
+
+def test_an_observation_that_is_no_array_is_blamed_on_the_rules():
+    game = Script()
+    game.observe = lambda state, seat: [0, 1]
+    with pytest.raises(RulesError, match=r"observe must give a NumPy array, not \[0, 1\]"):
+        GameIdentity.of(game)
 
 
 def test_the_revision_follows_the_weights_and_not_the_path(walk, tmp_path):

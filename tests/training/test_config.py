@@ -54,6 +54,10 @@ def test_a_bad_setting_is_refused(command, tmp_path, assignment, message):
     assert message in refused.stderr
 
 
+def test_a_choice_may_be_written_in_any_case():
+    assert gather("sarsa", None, {"Exploration": "SOFTMAX"}) == {"exploration": "softmax"}
+
+
 def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
     file = tmp_path / "settings.toml"
     file.write_text("# café\nrate = 0.75\nsize = 3", "utf-8-sig", newline="\r\n")

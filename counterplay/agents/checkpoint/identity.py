@@ -2,9 +2,11 @@
 
 from typing import Any, Self
 
+import numpy as np
 from pydantic import BaseModel
 
 from counterplay.games import Game
+from counterplay.games.checked import RulesError
 from counterplay.specs import split_options
 from counterplay.user_files import split_file_spec
 
@@ -87,5 +89,10 @@ def _observation_shape(game: Game[Any]) -> tuple[int, ...] | None:
         from counterplay.agents.warmup import first_choice
 
         if position := first_choice(game):
-            return game.observe(position.state, position.seat).shape
+            seen = game.observe(position.state, position.seat)
+            if not isinstance(seen, np.ndarray | np.generic):
+                raise RulesError(
+                    f"{game.name}: observe must give a NumPy array, not {seen!r:.60}", "observe"
+                )
+            return seen.shape
     return shape

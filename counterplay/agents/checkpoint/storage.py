@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import ValidationError
@@ -99,10 +98,28 @@ def write_checkpoint(
 
 
 def _write_tensors(folder: Path, role: str, tensors: Mapping[str, NDArray[Any]]) -> str:
-    contents = safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in tensors.items()})
-    digest = hashlib.sha256(contents).hexdigest()
-    replace_file(folder / tensors_file(role, digest), contents, draft_name=role)
-    return digest
+    parts, digest = _file_parts(tensors), hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    replace_file(folder / tensors_file(role, digest.hexdigest()), parts, draft_name=role)
+    return digest.hexdigest()
+
+
+def _file_parts(tensors: Mapping[str, NDArray[Any]]) -> list[memoryview]:
+    """A safetensors file that shares the arrays' memory.
+
+    The library's `save` makes two copies, and its `save_file` a draft that outlives a kill.
+    """
+    header, parts, end = {}, [], 0
+    for name in sorted(tensors, key=lambda name: (-tensors[name].itemsize, name)):  # so, aligned
+        array = tensors[name]
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": (start, end)}
+        parts.append(array.ravel().data)
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    return [memoryview(len(text).to_bytes(8, "little") + text), *parts]
 
 
 def read_checkpoint(path: str | Path) -> Checkpoint:
@@ -122,15 +139,15 @@ def read_checkpoint(path: str | Path) -> Checkpoint:
                 raise damaged(folder, f"{manifest.weights_file}: {error.strerror}") from None
 
 
-def _read_inside(folder: Path, name: str) -> bytes:
+def _file_inside(folder: Path, name: str) -> Path:
     if not is_plain(folder / name):
         raise damaged(folder, f"{name} is a link or a special file")
-    return (folder / name).read_bytes()
+    return folder / name
 
 
 def _read_manifest(folder: Path) -> Manifest:
     try:
-        stored = json.loads(_read_inside(folder, MANIFEST_FILE))
+        stored = json.loads(_file_inside(folder, MANIFEST_FILE).read_bytes())
         match stored:
             case {"format": int(version)} if version > FORMAT_VERSION:
                 raise too_new(folder, f"format {version}")
@@ -139,6 +156,8 @@ def _read_manifest(folder: Path) -> Manifest:
         cause = f"{MANIFEST_FILE}: {error.strerror}"
         if isinstance(error, FileNotFoundError) and not folder.exists():
             cause = "the folder does not exist"
+        elif isinstance(error, FileNotFoundError) and (runs := _runs_within(folder)):
+            cause = f"name one of the runs in it: {runs:.300}"
         raise NotFoundError("NO_CHECKPOINT", f"no checkpoint at {folder}: {cause}") from None
     except ValidationError as error:
         first = error.errors()[0]
@@ -148,11 +167,16 @@ def _read_manifest(folder: Path) -> Manifest:
         raise damaged(folder, f"{MANIFEST_FILE} is not JSON: {error}") from None
 
 
+def _runs_within(folder: Path) -> str:
+    return ", ".join(sorted(path.parent.name for path in folder.glob(f"*/{MANIFEST_FILE}")))
+
+
 def _read_tensors(folder: Path, role: str, sha256: str) -> dict[str, NDArray[Any]]:
-    contents = _read_inside(folder, name := tensors_file(role, sha256))
-    if hashlib.sha256(contents).hexdigest() != sha256:
-        raise damaged(folder, f"{name} does not match its digest")
+    path = _file_inside(folder, name := tensors_file(role, sha256))
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+            raise damaged(folder, f"{name} does not match its digest")
     try:
-        return safetensors.numpy.load(contents)
-    except (SafetensorError, KeyError) as error:  # the latter for a type that NumPy lacks
+        return safetensors.numpy.load_file(path, backend="pread")
+    except (SafetensorError, TypeError, AttributeError) as error:  # or a type that NumPy lacks
         raise damaged(folder, f"{name}: {error}") from None

@@ -58,7 +58,7 @@ class LinearAgent(CheckpointAgent):
         # A linear estimate can exceed the best return, and must not outrank a win in hand.
         ranked = sorted(values, key=lambda move: (values[move] == best, values[move]), reverse=True)
         tied = [move for move in ranked if values[move] == values[ranked[0]]] or ranked
-        move = tied[derive_seed(seed, len(position.moves)) % len(tied)]
+        move = tied[derive_seed(seed, position.ply) % len(tied)]
         ranked.sort(key=lambda other: other != move)
         shown = {
             each: min(max(values[each], worst), best)

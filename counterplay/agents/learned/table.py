@@ -22,7 +22,7 @@ def make_table(keys: Ints, capacity: int) -> Table:
     """Once `capacity` rows are in use, new keys get none."""
     slots = np.zeros(2 << capacity.bit_length(), np.int32)
     table = Table(np.zeros(capacity, np.int64), slots, np.zeros(1, np.int64))
-    _insert_all(table, np.array(keys, np.int64))
+    _insert_all(table, np.require(keys, np.int64, ["C", "W"]))
     return table
 
 

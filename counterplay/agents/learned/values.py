@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.agents.learned.building import build_model, model_link, with_tensors
+from counterplay.agents.learned.building import build_model, model_link
 from counterplay.agents.learned.design import Design
 from counterplay.agents.learned.features import value_choices
 from counterplay.agents.learned.knowledge import Knowledge
 from counterplay.agents.learned.model import START, STATE, Choices, Model, make_choices
+from counterplay.agents.learned.table import make_table
 from counterplay.games import Game, Position
 from counterplay.games.link import COPY, Link, ask
 from counterplay.jit import kernel
@@ -17,7 +19,7 @@ from counterplay.jit.pointers import lighten
 
 
 class MoveValues:
-    """For a design and tensors that are known to fit the game."""
+    """For a design and tensors that are known to fit the game. It shares their memory."""
 
     def __init__(
         self,
@@ -27,7 +29,9 @@ class MoveValues:
         knowledge: Knowledge,
     ) -> None:
         # A table with no room to spare never changes, so threads can share it.
-        self._model = with_tensors(build_model(game, design, len(tensors["keys"])), tensors)
+        keys, weights = tensors["keys"], np.require(tensors["weights"], float, ["W"]).ravel()
+        blank = build_model(game, design, len(keys))
+        self._model = blank._replace(weights=weights, table=make_table(keys, len(keys)))
         self._knowledge = knowledge
 
     def __call__(self, position: Position) -> dict[int, float]:

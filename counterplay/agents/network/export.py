@@ -104,7 +104,7 @@ def _random_decisions(game: Game[Any]) -> Iterator[Position]:
     rng = random.Random(0)
     while True:
         position = Position.parse(game)
-        while not position.is_over and len(position.moves) < game.move_limit:
+        while not position.is_over and position.ply < game.move_limit:
             if position.seat == CHANCE:
                 move = game.draw_outcome(position.state, rng)
             else:
