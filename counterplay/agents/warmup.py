@@ -85,14 +85,14 @@ def _rehearse(game: Game[Any], agents: Sequence[Agent]) -> None:
             agent.decide(position, _REHEARSAL, candidate_count=1)
 
 
-def first_choice(game: Game[Any]) -> Position | None:
-    """The first position in which a seat has more than one move."""
+def first_choice(game: Game[Any], least_moves: int = 2) -> Position | None:
+    """The first position in which a seat has that many moves."""
     position, rng = Position.parse(game), random.Random(0)
     for _ in range(_LONGEST_OPENING):
         moves = position.legal_moves
         if not len(moves):
             break
-        if position.seat != CHANCE and len(moves) > 1:
+        if position.seat != CHANCE and len(moves) >= least_moves:
             return position
         position = position.after(rng.choice(moves))
     return None

@@ -77,5 +77,6 @@ def test_shaping_at_least_halves_the_episodes_and_keeps_the_best_moves():
     assert np.array_equal(*best)
 
 
+@pytest.mark.learning
 def test_linear_sarsa_solves_mountain_car(tmp_path):
     assert experiments.mountain_car(tmp_path, seed=0)[-1] >= -110

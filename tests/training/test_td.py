@@ -217,6 +217,16 @@ def test_a_2048_learner_takes_the_winning_tile_and_does_not_put_it_off(tmp_path)
     assert here.after(load_agent(str(path)).decide(here).move).is_over
 
 
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(seed, marks=pytest.mark.learning) for seed in range(2, 7))]
+)
+def test_tiles_keep_exploring_where_untried_moves_look_worst(seed):
+    learner = learned("gym:CartPole-v1", "q-learning", 70_000, seed=seed)
+    learner.metrics()
+    learner.advance(80_000)
+    assert learner.metrics()["return"] > 300
+
+
 def test_one_hot_features_learn_mancala(tmp_path):
     assert mean_return("mancala", trained("mancala", "sarsa", tmp_path, 200_000), 30) > 0.5
 

@@ -36,6 +36,7 @@ class TorchNetwork:
             # By default cuDNN keeps 10 bits of a float32, and then a CPU would choose other moves.
             torch.backends.cudnn.allow_tf32 = False
         self.parameters: dict[str, Tensor] = {}
+        self._rounded: dict[tuple[str, torch.dtype], tuple[Tensor, Tensor]] = {}  # by layer
         self._ranges: dict[str, NDArray[np.float32]] | None = None
         self._constants: dict[Sequence[float], Tensor] = {}
         # On the CPU, so that a seed gives the same start on every device.
@@ -59,11 +60,17 @@ class TorchNetwork:
             if tensors[name].shape != parameter.shape:
                 raise ValueError(f"{name} is {tensors[name].shape}, not {tuple(parameter.shape)}")
             parameter.detach().copy_(torch.tensor(tensors[name]))
+        self.weights_changed()
+
+    def weights_changed(self) -> None:
+        """Whoever writes to `parameters` calls this: passes share their copies in `precision`."""
+        self._rounded = {}
 
     def frozen(self) -> Self:
         """A copy with weights of its own, which take no gradients."""
         twin = copy.copy(self)
         twin.parameters = {name: each.detach().clone() for name, each in self.parameters.items()}
+        twin.weights_changed()
         return twin
 
     def zeroed(self) -> Self:
@@ -75,6 +82,7 @@ class TorchNetwork:
     def move_towards(self, other: Self, share: float) -> None:
         with torch.no_grad():
             torch._foreach_lerp_([*self.parameters.values()], [*other.parameters.values()], share)
+        self.weights_changed()
 
     def ranges(self, observations: NDArray[Any]) -> dict[str, NDArray[np.float32]]:
         """The least and the greatest number in each layer, from which it can be run in bytes."""
@@ -152,7 +160,11 @@ class TorchNetwork:
             start = torch.nn.init.orthogonal_(torch.empty(outputs, inputs), gain, self._generator)
             parameters[weight] = start.to(self.device).requires_grad_()
             parameters[bias] = torch.zeros(outputs, device=self.device, requires_grad=True)
-        return parameters[weight].to(precision), parameters[bias].to(precision)
+        if (name, precision) not in self._rounded:
+            with torch.enable_grad():  # a later pass may need gradients, though this one does not
+                pair = parameters[weight].to(precision), parameters[bias].to(precision)
+            self._rounded[name, precision] = pair
+        return self._rounded[name, precision]
 
     def _noted(self, name: str, x: Tensor) -> Tensor:
         if self._ranges is not None:

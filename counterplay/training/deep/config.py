@@ -20,7 +20,10 @@ class NetworkConfig(Config):
         "where the hardware has it and the network is large enough to gain.",
     )
     threads: int = Field(
-        0, ge=0, le=1024, description="CPU threads; 0 is one for a small network, else all cores."
+        0,
+        ge=0,
+        le=1024,
+        description="CPU threads; 0 is one for a small network, else the cores that are free.",
     )
     optimizer: Literal["adam", "muon"] = Field(
         "adam", description="muon orthogonalises each inner layer's step, and leaves Adam the rest."
@@ -54,6 +57,13 @@ class PlayConfig(NetworkConfig):
         False,
         description="Value a move as minus the other seat's value after it, and not by the reply "
         "that happened to come. For two seats whose rewards cancel, with nothing hidden.",
+    )
+    persistence: int = Field(
+        1,
+        ge=1,
+        le=10_000,
+        description="Explore by the same random draws for up to this many moves running, so as to "
+        "get far enough to meet a distant reward.",
     )
     pool_share: float = Field(
         0.25,

@@ -1,16 +1,13 @@
 """The settings that suit each kind of game."""
 
-import math
-import random
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from counterplay.agents.network.design import Input
-from counterplay.games import CHANCE, OVER, Game, Position
-from counterplay.games.adapters import varied_setup
+from counterplay.games import Game
 from counterplay.games.compiled_game import CompiledGame
+from counterplay.games.random_play import has_distant_reward, is_duel, value_size
+from counterplay.training.deep.experience import entry_bytes
 
 _Settings = Mapping[str, Mapping[str, Any]]
 
@@ -41,6 +38,8 @@ _CONTROL: _Settings = {
     # With less entropy, it can settle before it has ever met a distant reward.
     "ppo": {"learning_rate": 3e-3, "epochs": 8, "minibatches": 2, "entropy": 0.04},
 }
+# Moves drawn afresh cancel out, and never swing a pendulum up or leave a valley.
+_DISTANT_REWARD: _Settings = {"all": {"persistence": 16}, "dqn": {"epsilon_steps": 20_000}}
 # One set for every Atari game.
 _PICTURES: _Settings = {
     "all": {"games": 16, "averaging": 0.02, "optimizer": "muon"},
@@ -84,7 +83,6 @@ _DUEL: _Settings = {
 }
 _BODIES: _Settings = {"resnet": {"width": 32, "depth": 2}, "mlp": {"width": 256, "depth": 2}}
 _MOST_REPLAY_BYTES = 1 << 30
-_PROBE_MOVES, _PROBE_GAMES = 500, 20
 
 
 def play_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,8 +90,10 @@ def play_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> 
     is_picture = seen.dtype == "uint8"
     is_control = game.seat_count == 1 and len(seen.shape) == 1
     kinds = [_PICTURES if is_picture else _CONTROL if is_control else _TABLETOP]
-    if is_duel(game) and not is_picture:
+    if not is_picture and is_duel(game):
         kinds.append(_DUEL)
+    if is_control and has_distant_reward(game):
+        kinds.append(_DISTANT_REWARD)
     chosen |= _ALGORITHMS[algorithm]
     for kind in kinds:
         chosen |= {**kind.get("all", {}), **kind.get(algorithm, {})}
@@ -104,7 +104,7 @@ def play_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> 
     if game.discount != 1:
         chosen["discount"] = game.discount
     if algorithm == "dqn" and not hasattr(game, "frame_stack"):
-        chosen["replay_size"] = fitting_replay(game, seen, chosen.get("replay_size", 500_000), 1)
+        chosen["replay_size"] = fitting_replay(game, chosen.get("replay_size", 500_000))
     if kinds[0] is _TABLETOP and not isinstance(game, CompiledGame) and algorithm == "dqn":
         chosen |= {"games": 64, "update_every": 128}  # each move costs more, so it is used more
     return chosen
@@ -115,42 +115,7 @@ def network_defaults(game: Game[Any], given: Mapping[str, Any]) -> dict[str, Any
     return {"network": body, **_BODIES.get(str(given.get("network", body)), {})}
 
 
-def fitting_replay(game: Game[Any], seen: Input, wanted: int, bytes_a_move: int) -> int:
-    size = math.prod(seen.shape) * np.dtype(seen.dtype).itemsize + game.action_count * bytes_a_move
+def fitting_replay(game: Game[Any], wanted: int, noted_bytes: int = 0) -> int:
+    """`noted_bytes` is what a learner keeps about each move, beyond what the ring does."""
+    size = entry_bytes(game, Input.of(game)) + noted_bytes
     return min(wanted, max(1000, _MOST_REPLAY_BYTES // size))
-
-
-def is_duel(game: Game[Any]) -> bool:
-    """Two seats that see everything, and whose rewards cancel as far as random games show."""
-    if game.seat_count != 2 or game.hidden_information:
-        return False
-    return all(np.allclose(rewards.sum(axis=1), 0) for rewards in _random_games(game))
-
-
-def value_size(game: Game[Any]) -> float:
-    """Roughly how large its values are."""
-    if game.return_range and not game.running_rewards:
-        return max(map(abs, game.return_range)) or 1.0
-    values = [
-        0.99 ** np.arange(len(rewards)) @ np.abs(rewards).max(axis=1)
-        for rewards in _random_games(game)
-    ]
-    return float(f"{np.mean(values):.2g}") or 1.0
-
-
-def _random_games(game: Game[Any]) -> list[np.ndarray[Any, Any]]:
-    """The rewards of a few games, by move and seat. The same ones every time."""
-    games: list[np.ndarray[Any, Any]] = []
-    rng, moves = random.Random(0), 0
-    while len(games) < _PROBE_GAMES and moves < _PROBE_MOVES:
-        state = Position.parse(game, setup=varied_setup(game, len(games))).state
-        returns = [[0.0] * game.seat_count]
-        while (seat := game.to_move(state)) != OVER and len(returns) < _PROBE_MOVES:
-            legal = game.legal_moves(state)
-            game.apply(
-                state, game.draw_outcome(state, rng) if seat == CHANCE else rng.choice(legal)
-            )
-            returns.append(list(game.returns(state)))
-        games.append(np.diff(returns, axis=0))
-        moves += len(returns)
-    return games

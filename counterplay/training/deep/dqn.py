@@ -48,13 +48,15 @@ class DqnLearner(SelfPlayLearner):
     def epsilon(self) -> float:
         return max(self._config.epsilon, 1 - self.steps / self._config.epsilon_steps)
 
-    def _choose(self, scores: NDArray[np.float32], masks: NDArray[np.bool_]) -> Ints:
+    def _choose(
+        self, rng: np.random.Generator, scores: NDArray[np.float32], masks: NDArray[np.bool_]
+    ) -> Ints:
         if temperature := self._config.temperature:
-            moves = draw_legal(self._rng, masks, scores / temperature)
+            moves = draw_legal(rng, masks, scores / temperature)
         else:
             moves = np.where(masks, scores, -np.inf).argmax(axis=1)
-        if (explores := self._rng.random(len(moves)) < self.epsilon).any():
-            moves[explores] = draw_legal(self._rng, masks[explores])
+        if (explores := rng.random(len(moves)) < self.epsilon).any():
+            moves[explores] = draw_legal(rng, masks[explores])
         return moves
 
     def _note_moves(self, slots: Ints, outputs: list[NDArray[Any]], own: NDArray[np.bool_]) -> None:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay.agents.network.design import Input
+from counterplay.games import Game
 from counterplay.jit import Ints, kernel
 from counterplay.training.deep.tables import Outcome, Turn
 
@@ -23,6 +25,11 @@ class Transitions(NamedTuple):
     rewards: NDArray[np.float32]
     discounts: NDArray[np.float32]  # zero after the end, and negative if the other seat moves there
     landings: Ints
+
+
+def entry_bytes(game: Game[Any], seen: Input) -> int:
+    turn, stack = Turn.blank(game, seen, 1), getattr(game, "frame_stack", 1)
+    return int(turn.observations.nbytes // stack + turn.masks.nbytes + 8 * stack + 40)
 
 
 class Experience:
@@ -51,10 +58,6 @@ class Experience:
         self.notes: dict[str, NDArray[Any]] = {}  # what a learner keeps about each entry
         self._latest = np.full((tables, 1 if shared_lanes else seats), WAITING)  # by lane
         self.observations(_NONE)  # compiles
-
-    @staticmethod
-    def entry_bytes(turn: Turn, stack: int) -> int:
-        return int(turn.observations[0].nbytes // stack + turn.masks.shape[1]) + 8 * stack + 40
 
     @property
     def oldest(self) -> int:

@@ -19,6 +19,7 @@ from counterplay.specs import bad_option
 from counterplay.training.deep.config import NetworkConfig
 from counterplay.training.deep.optimiser import Optimiser
 from counterplay.training.deep.symmetry import Mirrors
+from counterplay.training.deep.threads import FreeCores
 from counterplay.training.learner import Learned, Learner
 from counterplay.training.saved_state import (
     Arrays,
@@ -33,6 +34,7 @@ from counterplay.training.team import ALONE, Team
 _SMALL_NETWORK = 100_000
 # A run whose games and replay take more than this resumes without them.
 MOST_KEPT_BYTES = 512 << 20
+_LARGEST_HEAP_BLOCK = 31 << 20
 
 
 class NetworkLearner(Learner):
@@ -57,6 +59,9 @@ class NetworkLearner(Learner):
             head=head,
             value_unit=value_unit,
         )
+        # Once glibc has freed a block this large, it keeps the tensors of one update for the next.
+        # Otherwise it may give them back each time, and a third of the time goes on page faults.
+        np.empty(_LARGEST_HEAP_BLOCK, np.uint8)
         torch.set_num_threads(1)  # the first weights then depend on the seed alone
         device = choose_device(device)
         self.network = network = TorchNetwork(self.design, device, seed=seed)
@@ -68,7 +73,9 @@ class NetworkLearner(Learner):
         self._threads = config.threads or (
             1 if is_small else max(1, usable_cores() // team.local_size)
         )
-        torch.set_num_threads(self._threads)
+        torch.set_num_threads(config.threads or 1)
+        adapts = not config.threads and self._threads > 1
+        self._free_cores = FreeCores(self._threads) if adapts else None
         self.optimiser = Optimiser(network, config, team)
         self._seed = derive_seed(seed, "rank", team.rank)
         self._rng = np.random.default_rng(self._seed)
@@ -120,6 +127,8 @@ class NetworkLearner(Learner):
     def _play_until(self, steps: int) -> None:
         with self._team.working():
             while self.steps < steps:
+                if self._free_cores:
+                    self._free_cores.follow()
                 self.steps += self._config.games * self._team.size
                 self._round()
 

@@ -62,6 +62,7 @@ class Optimiser:
         for name in self._by_muon:
             layer = self._weights[name]
             muon_step(layer, gradients[name], momenta[name], rate, decay, self._muon_precision)
+        self.network.weights_changed()
         if config.averaging and self.updates % _AVERAGE_EVERY == 0:
             share = min(1, _AVERAGE_EVERY / (config.averaging * self.updates))
             self.mean.move_towards(self.network, share)

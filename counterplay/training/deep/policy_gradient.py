@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from counterplay.agents.network.design import Head
 from counterplay.jit import Ints, kernel
 from counterplay.training.deep.config import PolicyConfig
-from counterplay.training.deep.experience import ENDED, NO_MOVE, Experience
+from counterplay.training.deep.experience import ENDED, NO_MOVE, Experience, entry_bytes
 from counterplay.training.deep.self_play import SelfPlayLearner, draw_legal
 
 # Finite, so that an illegal move's share of the entropy is 0 and not 0 times infinity.
@@ -32,7 +32,7 @@ class PolicyLearner(SelfPlayLearner):
         config, game, turn = self._config, self._game, self._tables.turn
         self._waits_for_ends = self._algorithm == "reinforce"
         wait = _WAIT_FOR_END if self._waits_for_ends else _WAIT_FOR_TURN * (game.seat_count > 1)
-        room = _MOST_WAITING_BYTES // Experience.entry_bytes(turn, stack)
+        room = _MOST_WAITING_BYTES // entry_bytes(game, self.design.input)
         self._longest_wait = min(config.games * min(wait, game.move_limit), room)  # in entries
         size = self._longest_wait + 4 * config.games * (config.rollout + game.seat_count * stack)
         experience = Experience(size, turn, game.seat_count, stack, config.negamax)
@@ -46,8 +46,10 @@ class PolicyLearner(SelfPlayLearner):
         super()._begin()
         self.take_rollout()  # compiles
 
-    def _choose(self, scores: NDArray[np.float32], masks: NDArray[np.bool_]) -> Ints:
-        return draw_legal(self._rng, masks, scores)
+    def _choose(
+        self, rng: np.random.Generator, scores: NDArray[np.float32], masks: NDArray[np.bool_]
+    ) -> Ints:
+        return draw_legal(rng, masks, scores)
 
     def _note_moves(self, slots: Ints, outputs: list[NDArray[Any]], own: NDArray[np.bool_]) -> None:
         logits = np.where(self.experience.masks[slots], outputs[0], _ILLEGAL_LOGIT)

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from counterplay.agents.network.torch_network import TorchNetwork
 from counterplay.games import Game
+from counterplay.games.random_play import is_duel
 from counterplay.jit import Ints
 from counterplay.seeds import derive_seed
 from counterplay.specs import bad_option
 from counterplay.training.deep.config import PlayConfig
-from counterplay.training.deep.defaults import is_duel, play_defaults
+from counterplay.training.deep.defaults import play_defaults
 from counterplay.training.deep.experience import Experience
 from counterplay.training.deep.learner import NetworkLearner
 from counterplay.training.deep.tables import Outcome, open_tables
@@ -37,7 +38,9 @@ class SelfPlayLearner(NetworkLearner):
     def _make_experience(self, stack: int) -> Experience: ...
 
     @abstractmethod
-    def _choose(self, scores: NDArray[np.float32], masks: NDArray[np.bool_]) -> Ints: ...
+    def _choose(
+        self, rng: np.random.Generator, scores: NDArray[np.float32], masks: NDArray[np.bool_]
+    ) -> Ints: ...
 
     @abstractmethod
     def _note_moves(self, slots: Ints, outputs: list[NDArray[Any]], own: NDArray[np.bool_]) -> None:
@@ -71,7 +74,7 @@ class SelfPlayLearner(NetworkLearner):
     def _round(self) -> None:
         config, turn, experience = self._config, self._tables.turn, self.experience
         outputs = self.network.predict(turn.observations)
-        moves, own = self._choose(outputs[0], turn.masks), np.ones(config.games, bool)
+        moves, own = self._choose(self._luck(), outputs[0], turn.masks), np.ones(config.games, bool)
         self._let_rival_move(moves, own)
         if config.opening_moves and (early := self._plies < self._openings).any():
             moves[early], own[early] = draw_legal(self._rng, turn.masks[early]), False
@@ -85,6 +88,15 @@ class SelfPlayLearner(NetworkLearner):
         if self._rival_games and self.steps % config.pool_every < config.games * self._team.size:
             self._pool = [*self._pool, self.network.frozen()][-config.pool_size :]
 
+    def _luck(self) -> np.random.Generator:
+        """It repeats its draws for a spell. Each move keeps its odds, but the moves add up."""
+        if (longest := self._config.persistence) == 1:
+            return self._rng
+        period, age = divmod(self.steps // (self._config.games * self._team.size), longest)
+        halvings = derive_seed(self._seed, "spell", period) % (longest.bit_length() - 1)
+        spell = age // (longest >> halvings)
+        return np.random.default_rng(derive_seed(self._seed, "luck", period, spell))
+
     def _let_rival_move(self, moves: Ints, own: NDArray[np.bool_]) -> None:
         """One rival sits at all the first tables, so that one more pass is enough."""
         if not self._pool:
@@ -94,7 +106,7 @@ class SelfPlayLearner(NetworkLearner):
         (observations, masks, seats), first = self._tables.turn, slice(self._rival_games)
         if len(theirs := np.flatnonzero(seats[first] != self._own_seats[first])):
             scores = rival.predict(observations[first])[0]
-            moves[theirs] = self._choose(scores, masks[first])[theirs]
+            moves[theirs] = self._choose(self._rng, scores, masks[first])[theirs]
             own[theirs] = False
 
     def _tally(self, outcome: Outcome) -> None:

@@ -11,16 +11,17 @@ from numpy.typing import NDArray
 from counterplay.agents.checkpoint import read_checkpoint
 from counterplay.agents.checkpoint.storage import damaged
 from counterplay.agents.network.agent import NetworkAgent
-from counterplay.agents.network.design import Head, Input
+from counterplay.agents.network.design import Head
 from counterplay.agents.network.guide import NetworkGuide
 from counterplay.agents.network.onnx_runtime import Predict
 from counterplay.agents.network.runner import predictor
 from counterplay.agents.search.plan import Plan
 from counterplay.errors import UnsupportedError
 from counterplay.games import Game
+from counterplay.games.random_play import value_size
 from counterplay.seeds import derive_seed
 from counterplay.specs import bad_option
-from counterplay.training.deep.defaults import fitting_replay, network_defaults, value_size
+from counterplay.training.deep.defaults import fitting_replay, network_defaults
 from counterplay.training.deep.learner import NetworkLearner
 from counterplay.training.deep.policy_gradient import legal_log_odds
 from counterplay.training.deep.self_play import draw_legal
@@ -44,7 +45,7 @@ class ExpertLearner(NetworkLearner):
     @classmethod
     def defaults(cls, game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> dict[str, Any]:
         chosen = {**_USUAL, **network_defaults(game, given), "opening_moves": 8}
-        chosen["replay_size"] = fitting_replay(game, Input.of(game), 500_000, 7)
+        chosen["replay_size"] = fitting_replay(game, 500_000, 6 * game.action_count)
         if start := given.get("start"):
             design = _starting_network(game, algorithm, str(start)).design
             chosen |= {"network": design.body, "width": design.width, "depth": design.depth}

@@ -9,6 +9,7 @@ from counterplay.agents.learned.knowledge import require_trusted
 from counterplay.games import Game
 from counterplay.games.adapters import AdaptedGame
 from counterplay.games.bandit import Bandit
+from counterplay.games.random_play import is_duel
 from counterplay.games.twenty_forty_eight import TwentyFortyEight
 from counterplay.training.td.probe import probe
 
@@ -100,16 +101,17 @@ def td_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> di
         tuned["explore_steps"] = 10 * game.action_count
     elif kind == "table" and algorithm == "q-learning":
         # Off-policy, exploring costs nothing; and with no luck, a target is exact.
-        is_exact = not facts.is_random and (game.seat_count == 1 or facts.is_duel)
+        is_exact = not facts.is_random and (game.seat_count == 1 or is_duel(game))
         tuned = {"step_size": 1.0} if is_exact else {"step_size": 0.0, "averaging": 0.6}
-        tuned["epsilon"] = 0.5 if facts.is_duel else 0.2
+        tuned["epsilon"] = 0.5 if is_duel(game) else 0.2
     elif kind == "table":
         tuned = {"step_size": 0.002, "averaging": 0.6, "exploration": "epsilon-decreasing"}
         tuned |= {"epsilon": 0.3, "explore_steps": 1_000_000}
     elif kind == "tiles":
         tuned = {"step_size": 0.3, "step_decay": 30_000, "n_steps": 4}
         tuned["tiles"] = 12 if len(facts.bounds) <= 2 else 8
-        tuned |= {"exploration": "epsilon-decreasing", "epsilon": 0.1, "explore_steps": 1000}
+        # Where rewards are positive, an untried move looks worst, and only epsilon will try it.
+        tuned |= {"exploration": "epsilon-decreasing", "epsilon": 0.1, "explore_steps": 30_000}
     elif kind == "n-tuples" and game.seat_count == 1 and facts.is_random:
         tuned = {"step_size": 0.2, "step_decay": 30_000_000, "epsilon": 0.0}  # luck explores enough
     else:

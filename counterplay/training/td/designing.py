@@ -9,8 +9,9 @@ import numpy as np
 
 from counterplay.agents.learned.design import Design, misfit, observation_shape, tuples_misfit
 from counterplay.agents.learned.knowledge import Knowledge, digest_of
+from counterplay.agents.warmup import first_choice
 from counterplay.errors import InvalidInputError, UnsupportedError, quote
-from counterplay.games import CHANCE, Game, Position
+from counterplay.games import Game, Position
 from counterplay.training.td.config import PlayConfig
 from counterplay.training.td.probe import probe
 from counterplay.trust import trust
@@ -32,7 +33,7 @@ def design_model(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> D
     if not by_key and kind != "own" and not game.offers("observe"):
         need = "observe or key" if kind == "table" and not game.hidden_information else "observe"
         raise UnsupportedError(
-            "CANNOT_TRAIN", f"representation={kind} needs {game.name} to have {need}"
+            "CANNOT_TRAIN", f"to be learned (as {kind}), {game.name} needs the method {need}"
         )
     ending_reward = config.subgoal_reward if config.values == "after-state" else 0.0
     own_estimate = config.initial_from_heuristic and knowledge.estimate
@@ -102,15 +103,14 @@ def _check(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> None:
             raise bad_config(message)
 
 
-def _first_decision(game: Game[Any]) -> Position:
-    position = Position.parse(game)
-    while position.seat == CHANCE:
-        position = position.after(position.legal_moves[0])
-    return position
+def _first_turn(game: Game[Any]) -> Position:
+    if position := first_choice(game, least_moves=1):
+        return position
+    raise UnsupportedError("CANNOT_TRAIN", f"no seat ever moves in {game.name}")
 
 
 def _read_macro(game: Game[Any], names: list[str]) -> list[int]:
-    state = _first_decision(game).state
+    state = _first_turn(game).state
     moves = {game.move_name(state, move).lower(): move for move in range(game.action_count)}
     if unknown := [name for name in names or [""] if name.strip().lower() not in moves]:
         raise bad_config(f"macros: {quote(unknown[0])} is not a move of {game.name}")
@@ -119,7 +119,7 @@ def _read_macro(game: Game[Any], names: list[str]) -> list[int]:
 
 def _count_features(game: Game[Any], config: PlayConfig, knowledge: Knowledge) -> int:
     assert knowledge.features
-    here = _first_decision(game)
+    here = _first_turn(game)
     move = here.legal_moves[0] if config.values == "action" else None
     features = knowledge.features(game, here.state, here.seat, move)
     if not isinstance(features, list | tuple | np.ndarray) or np.ndim(features) != 1:

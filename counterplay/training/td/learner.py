@@ -23,6 +23,7 @@ from counterplay.agents.learned.values import MoveValues
 from counterplay.games import Game, Position
 from counterplay.games.bandit import Bandit
 from counterplay.games.compiled_game import CompiledGame
+from counterplay.games.random_play import is_duel
 from counterplay.seeds import derive_seed
 from counterplay.training.exploration import FIXED, RULES, Exploration
 from counterplay.training.learner import Config, DivergedError, Learned, Learner
@@ -30,7 +31,6 @@ from counterplay.training.td.config import PlayConfig, TdConfig
 from counterplay.training.td.defaults import td_defaults
 from counterplay.training.td.designing import bad_config, design_model
 from counterplay.training.td.loop import learn
-from counterplay.training.td.probe import probe
 from counterplay.training.td.run import CHAIN, PENDING, TALLY, Log, Method, Run, make_log
 from counterplay.training.td.teachers import Episodes, find_teacher
 
@@ -69,7 +69,7 @@ class PlayLearner(Learner):
         self._answers = partial(Episodes, seed=seed, teacher=teacher) if calls_python else None
         self._method = Method(
             step_size=config.step_size,
-            is_duel=probe(game).is_duel,
+            is_duel=is_duel(game),
             running_rewards=bool(game.running_rewards or not isinstance(game, CompiledGame)),
             move_limit=min(config.cutoff or game.move_limit, game.move_limit),
             scores_cutoff=0 < config.cutoff <= game.move_limit,
@@ -184,7 +184,8 @@ class PlayLearner(Learner):
     def move_values(self) -> MoveValues:
         """Reads what has been learned so far, without a checkpoint."""
         playing = self._knowledge.for_playing(self._design)
-        return MoveValues(self._game, self._design, self.save().tensors, playing)
+        tensors = {name: each.copy() for name, each in self.save().tensors.items()}
+        return MoveValues(self._game, self._design, tensors, playing)
 
 
 @contextmanager

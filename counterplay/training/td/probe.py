@@ -10,7 +10,7 @@ from counterplay.agents.warmup import first_choice
 from counterplay.games import CHANCE, OVER, Game, Position
 from counterplay.games.adapters import varied_setup
 from counterplay.games.callbacks import bad_observation
-from counterplay.games.checked import checked_moves, checked_returns, checked_seat
+from counterplay.games.checked import checked_moves, checked_seat
 from counterplay.jit import Floats
 
 _STEPS, _LONGEST_GAME, _MOVES_COMPARED = 4000, 400, 8
@@ -21,7 +21,6 @@ _OBSERVED_ENTRIES = 5_000_000
 class Probe(NamedTuple):
     is_small: bool  # states come round again, so a table can learn
     is_random: bool
-    is_duel: bool  # two seats that see all, with opposite returns
     is_continuous: bool
     hides_moves: bool  # while chance settles a move, the observation does not show which it was
     bounds: Floats  # (entries, 2): the least and greatest that each was seen to be
@@ -31,9 +30,7 @@ class Probe(NamedTuple):
 def probe(game: Game[Any]) -> Probe:
     rng, known = random.Random(0), set()
     seen: list[Any] = []
-    steps, is_random, is_zero_sum = 0, bool(varied_setup(game, 0)), True
-    # Two seats that were never paid may yet be partners.
-    has_stakes = game.return_range is not None and sum(game.return_range) == 0
+    steps, is_random = 0, bool(varied_setup(game, 0))
     by_key = game.offers("key") and not game.hidden_information
     while steps < _STEPS:
         state = Position.parse(game, setup=varied_setup(game, steps)).state
@@ -54,14 +51,10 @@ def probe(game: Game[Any]) -> Probe:
                 known.add(game.key(state) if by_key else seen[-1].tobytes() if has_room else steps)
             game.apply(state, rng.choice(checked_moves(game, state)))
             steps += 1
-        returns = checked_returns(game, state)
-        is_zero_sum &= abs(sum(returns)) < 1e-9
-        has_stakes |= any(returns)
     observations = np.array(seen or [[]], float)
     return Probe(
         is_small=len(known) < 0.6 * steps,
         is_random=is_random,
-        is_duel=game.seat_count == 2 and is_zero_sum and has_stakes and not game.hidden_information,
         is_continuous=bool((observations % 1).any()),
         hides_moves=_hides_moves(game),
         bounds=np.stack([observations.min(axis=0), observations.max(axis=0)], axis=1),

@@ -8,13 +8,16 @@ import numpy as np
 import pytest
 import torch
 
+from counterplay.agents.network.torch_network import TorchNetwork
 from counterplay.errors import InvalidInputError
 from counterplay.games import Position
-from counterplay.training import DivergedRunError
+from counterplay.training import DivergedRunError, train
 from counterplay.training.deep import policy_gradient
 from counterplay.training.deep.experience import ENDED
 from counterplay.training.deep.self_play import draw_legal
 from counterplay.training.deep.tables import open_tables
+from counterplay.training.deep.threads import FreeCores, Usage
+from counterplay.training.settings import with_defaults
 from tests.training.deep.support import (
     ALGORITHMS,
     CARTPOLE,
@@ -27,6 +30,7 @@ from tests.training.deep.support import (
     tiny_learner,
 )
 
+ACROBOT = "gym:Acrobot-v1"
 # In full, so that tuning the defaults for larger games does not move these floors.
 NOUGHTS = {"network": "mlp", "width": 64, "depth": 2, "games": 128, "optimizer": "adam"}
 NOUGHTS |= {"threads": 1, "learning_rate": 5e-3, "opening_moves": 2, "pool_every": 10_000}
@@ -76,6 +80,75 @@ def test_the_defaults_balance_the_pole(algorithm, steps):
         seen, _, fell, _, _ = env.step(learner.optimiser.playing.predict(seen)[0].argmax(axis=1))
         is_up &= ~fell
     assert is_up.mean() > 0.7
+
+
+@pytest.mark.parametrize("algorithm", ["dqn", "a2c"])
+def test_the_defaults_explore_far_enough_to_swing_the_acrobot_up(algorithm):
+    def shortest_game(**settings):
+        learner = learner_of(ACROBOT, algorithm, {"games": 8, "learning_rate": 1e-9, **settings})
+        learner.advance(4000)
+        return min(learner._figures["length"])
+
+    assert shortest_game() < 400
+    assert shortest_game(persistence=1) == 500
+
+
+@pytest.mark.learning
+@pytest.mark.parametrize(
+    ("algorithm", "steps"),
+    [("dqn", 40_000), ("reinforce", 200_000), ("a2c", 200_000), ("ppo", 60_000)],
+)
+def test_the_defaults_solve_the_acrobot(tmp_path, algorithm, steps):
+    result = train(ACROBOT, algorithm, tmp_path, steps=steps, seed=1, settings={"eval_games": 20})
+    assert result.evaluation["return"] > -200  # random play gets -500
+
+
+def test_draws_persist_only_where_random_play_learns_nothing():
+    def persistence(spec):
+        return with_defaults(game_named(spec), "ppo", {}).learner.persistence
+
+    assert [persistence(spec) for spec in ("gym:MountainCar-v0", CARTPOLE, "2048")] == [16, 1, 1]
+
+
+def test_persistent_draws_keep_each_moves_odds_but_repeat_it():
+    settings = {"games": 64, "persistence": 16, "rollout": 1000}
+    learner = tiny_learner(Script((0,) * 99, actions=2), "a2c", **settings)
+    masks, logits, drawn = np.ones((64, 2), bool), np.log([0.2, 0.8]), []
+    for steps in range(0, 64 * 640, 64):
+        learner.steps = steps
+        drawn.append(draw_legal(learner._luck(), masks, logits))
+    assert np.mean(drawn) == pytest.approx(0.8, abs=0.02)
+    assert 0.03 < np.abs(np.diff(drawn, axis=0)).mean() < 0.12  # fresh draws give 0.32
+
+
+def test_passes_in_bfloat16_follow_every_change_of_the_weights():
+    learner = tiny_learner(CARTPOLE, "dqn", 0, precision="bfloat16", learning_rate=0.1)
+    seen, first = np.float32([[0.1, 0.2, 0.3, 0.4]]), copy.deepcopy(learner.network.tensors())
+    before = learner.network.predict(seen)[0]
+    for steps in (20, 40):
+        learner.advance(steps)
+        for network in (learner.network, learner.target, learner.optimiser.mean):
+            fresh = TorchNetwork(learner.design, "cpu", torch.bfloat16)
+            fresh.load(network.tensors())
+            assert np.array_equal(network.predict(seen)[0], fresh.predict(seen)[0])
+    assert not np.array_equal(learner.network.tensors()["dense0.weight"], first["dense0.weight"])
+    learner.network.load(first)
+    assert np.array_equal(learner.network.predict(seen)[0], before)
+
+
+def test_torch_gets_the_cores_that_others_leave_free(monkeypatch):
+    def usage(clock, by_others):
+        monkeypatch.setattr(Usage, "now", lambda: Usage(clock - 1e9, 4, by_others))
+
+    assert Usage.now().cores >= 1
+    usage(0, 0)
+    free, found = FreeCores(most=3), []
+    for clock, by_others in ((1, 0.1), (2, 2.2), (3, 6.2), (4, 6.2)):
+        usage(clock, by_others)
+        free.follow()
+        found.append(torch.get_num_threads())
+    torch.set_num_threads(1)
+    assert found == [3, 2, 1, 3]
 
 
 @pytest.mark.parametrize("spec", ["tic_tac_toe", "pettingzoo:classic/tictactoe-v3"])

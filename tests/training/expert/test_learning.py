@@ -51,6 +51,7 @@ def test_policy_value_and_q_get_most_solved_positions_right(agent):
     assert np.mean(values[:, 0].round() == best) > 0.7
 
 
+@pytest.mark.learning
 def test_as_a_guide_it_makes_a_small_search_stronger(agent):
     agents = [f"uct:guide={agent.spec}", "uct"]
     match = Tournament("tic_tac_toe", agents, 60, simulations=8, seed=1, opening_plies=0)

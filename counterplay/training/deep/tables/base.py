@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.agents.network.design import Design
+from counterplay.agents.network.design import Input
 from counterplay.games import Game
 from counterplay.games.board import BoardGame
 from counterplay.jit.compile import is_own
@@ -21,12 +21,12 @@ class Turn(NamedTuple):
     seats: NDArray[np.int64]  # (tables,)
 
     @classmethod
-    def blank(cls, game: Game[Any], design: Design, tables: int) -> Self:
+    def blank(cls, game: Game[Any], seen: Input, tables: int) -> Self:
         # A built-in board's planes are zeros and ones, a quarter of the memory as bytes.
         is_binary = isinstance(game, BoardGame) and is_own(type(game))
-        dtype = "uint8" if is_binary else design.dtype
+        dtype = "uint8" if is_binary else seen.dtype
         masks = np.zeros((tables, game.action_count), bool)
-        return cls(np.zeros((tables, *design.shape), dtype), masks, np.zeros(tables, np.int64))
+        return cls(np.zeros((tables, *seen.shape), dtype), masks, np.zeros(tables, np.int64))
 
 
 class Parting(NamedTuple):

@@ -56,7 +56,7 @@ class CompiledTables(Tables):
         self._link = self._exit.enter_context(
             linked(start, 1 + count, seed, False, bool, width=size)
         )
-        self.turn = Turn.blank(game, design, count)
+        self.turn = Turn.blank(game, design.input, count)
         self._outcome = Outcome(np.zeros((count, game.seat_count), "f4"), np.ones(count, bool))
         paid, plies = np.zeros(count * game.seat_count), np.zeros(count, np.int64)
         flat = (each.ravel() for each in (*self.turn, *self._outcome[:2]))

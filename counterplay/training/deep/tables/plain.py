@@ -45,7 +45,7 @@ class _Episode:
 class PlainTables(Tables):
     def __init__(self, game: Game[Any], design: Design, count: int, seed: int) -> None:
         self._game, self._seed, self._begun = game, seed, 0
-        self.turn = Turn.blank(game, design, count)
+        self.turn = Turn.blank(game, design.input, count)
         self._episodes = [self._begin() for _ in range(count)]
         self._face()
 
