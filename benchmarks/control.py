@@ -1,23 +1,28 @@
-"""The time to CartPole-v1's threshold with the default settings, beside Stable-Baselines3."""
+"""Gymnasium's control tasks with the default settings, and CartPole beside Stable-Baselines3."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import Any
 
 from benchmarks.harness import heading, on_cores, row
 from benchmarks.peer_learning.cartpole import GAME, Act, Advance, Attempt, time_to_threshold
-from counterplay.games import load_game
-from counterplay.training.algorithms import learner_class
-from counterplay.training.settings import with_defaults
+from benchmarks.training import new_learner
+from counterplay.training import train
 
 SEEDS = (1, 2, 3)
+RUNS = (
+    ("Acrobot-v1", "dqn", 40_000),
+    ("Acrobot-v1", "ppo", 60_000),
+    ("Acrobot-v1", "a2c", 200_000),
+    ("Acrobot-v1", "reinforce", 200_000),
+    ("CartPole-v1", "q-learning", 100_000),
+    ("CartPole-v1", "sarsa", 100_000),
+)
 
 
-def own_learner(algorithm: str, seed: int, given: Mapping[str, Any]) -> tuple[Advance, Act]:
+def own_learner(algorithm: str, seed: int) -> tuple[Advance, Act]:
     """It acts by the network that a checkpoint would hold."""
-    game = load_game(f"gym:{GAME}")
-    config = with_defaults(game, algorithm, given).learner
-    learner: Any = learner_class(algorithm)(game, algorithm, config, seed)
+    learner = new_learner(f"gym:{GAME}", algorithm, seed)
 
     def advance() -> int:
         learner.advance(learner.steps + 1)
@@ -31,6 +36,20 @@ def _cells(attempts: Sequence[Attempt]) -> tuple[str, str]:
     return ", ".join(seconds), f"{median(each.steps for each in attempts):,.0f}"
 
 
+def _final_return(name: str, algorithm: str, steps: int, seed: int) -> str:
+    with tempfile.TemporaryDirectory() as out:
+        settings = {"eval_games": 20, "eval_every": "1h"}
+        result = train(f"gym:{name}", algorithm, out, steps=steps, seed=seed, settings=settings)
+    return f"{result.evaluation['return']:.0f}"
+
+
+def control_returns() -> Iterator[str]:
+    yield heading("Task", "Algorithm", "Steps", "Mean return of 20 games, for each seed")
+    for name, algorithm, steps in RUNS:
+        returns = (_final_return(name, algorithm, steps, seed) for seed in SEEDS)
+        yield row(name, f"`{algorithm}`", f"{steps:,}", ", ".join(returns))
+
+
 def cartpole_race() -> Iterator[str]:
     from benchmarks.peer_learning.stable_baselines import cartpole_attempt  # the extra `peers`
 
@@ -38,7 +57,7 @@ def cartpole_race() -> Iterator[str]:
     yield heading("CartPole-v1 to 475, one core", *columns, "Ratio of median times")
     for algorithm in ("dqn", "ppo", "a2c", "reinforce"):
         with on_cores(1):
-            ours = [time_to_threshold(*own_learner(algorithm, seed, {})) for seed in SEEDS]
+            ours = [time_to_threshold(*own_learner(algorithm, seed)) for seed in SEEDS]
             if algorithm not in ("dqn", "ppo"):
                 yield row(f"`{algorithm}`", *_cells(ours), "", "", "")
                 continue

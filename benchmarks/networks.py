@@ -7,12 +7,10 @@ from time import perf_counter
 
 from benchmarks.harness import heading, on_cores, row
 from benchmarks.strength import SEED, play
+from benchmarks.training import new_learner
 from counterplay.cores import usable_cores
-from counterplay.games import load_game
 from counterplay.tournament import Tournament, read_games, run_tournament
 from counterplay.training import train
-from counterplay.training.algorithms import learner_class
-from counterplay.training.settings import with_defaults
 
 SEEDS = (1, 2, 3)
 PETTINGZOO = "pettingzoo:classic/connect_four-v3"
@@ -93,12 +91,10 @@ def pettingzoo(runs: Path, seconds: float = 45) -> Iterator[str]:
 def atari_rate(seconds: float = 8) -> Iterator[str]:
     from benchmarks.peer_learning.stable_baselines import pong_dqn_rate
 
-    game = load_game("atari:pong")
     yield heading("DQN on Pong, steps a second", "Counterplay", "Stable-Baselines3", "Ratio")
     for cores in range(1, min(2, usable_cores()) + 1):
         with on_cores(cores):
-            config = with_defaults(game, "dqn", LIKE_THE_PEER).learner
-            learner = learner_class("dqn")(game, "dqn", config, SEED)
+            learner = new_learner("atari:pong", "dqn", **LIKE_THE_PEER)
             learner.advance(600)
             steps, began = learner.steps, perf_counter()
             while (elapsed := perf_counter() - began) < seconds:

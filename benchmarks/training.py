@@ -1,22 +1,36 @@
 """How fast the classical learners go, and how good they get."""
 
+import json
+import os
 import random
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
-from benchmarks.harness import heading, on_cores, row
+from benchmarks.harness import COUNTERPLAY, heading, on_cores, row
 from benchmarks.strength import SEED
 from counterplay.agents import load_agent
 from counterplay.games import CHANCE, Position, load_game
 from counterplay.training import train
+from counterplay.training.algorithms import learner_class
+from counterplay.training.settings import with_defaults
 
 
-def _peer_rate(seconds: float = 5.0) -> float:
+def new_learner(spec: str, algorithm: str, seed: int = SEED, **settings: Any) -> Any:
+    """As `train` would make it, with the game's defaults for whatever is not given."""
+    game = load_game(spec)
+    config = with_defaults(game, algorithm, settings).learner
+    return learner_class(algorithm)(game, algorithm, config, seed)
+
+
+def openspiel_q_rate(seconds: float = 5.0) -> float:
     env = rl_environment.Environment("tic_tac_toe")
     learners = [QLearner(player_id=seat, num_actions=9) for seat in range(2)]
     steps, began = 0, perf_counter()
@@ -54,12 +68,34 @@ def tabular_race() -> Iterator[str]:
         result = train("tic_tac_toe", "q-learning", out, seconds=10, seed=SEED)
         ours, theirs, (optimal, positions) = (
             result.steps / result.seconds,
-            _peer_rate(),
+            openspiel_q_rate(),
             _count_optimal(out),
         )
     yield heading("Tic-tac-toe, 10 s", "Steps/s", "OpenSpiel", "Ratio", "Optimal in")
     rates = (f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}")
     yield row("`q-learning`", *rates, f"{optimal:,} of {positions:,}")
+
+
+def _plan_grid(side: int, slip: float) -> str:
+    """The whole command, from one corner to the other."""
+    with tempfile.TemporaryDirectory() as folder, on_cores(1):
+        cells, grid = f"S{'.' * (side * side - 2)}G", Path(folder, "grid.txt")
+        grid.write_text("\n".join(cells[at : at + side] for at in range(0, len(cells), side)))
+        options = ("--algo=value-iteration", "--set=eval_games=0", "--json", f"--out={folder}/run")
+        command = [*COUNTERPLAY, "train", f"gridworld:map={grid},slip={slip}", *options]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        with process:
+            assert process.stdout
+            sweeps, usage = json.load(process.stdout)["steps"], os.wait4(process.pid, 0)[2]
+    seconds = usage.ru_utime + usage.ru_stime
+    return f"{usage.ru_maxrss >> 10} MB, {sweeps} sweeps, {seconds:.1f} s"
+
+
+def planning_grids(sides: tuple[int, ...] = (10, 500, 1000)) -> Iterator[str]:
+    _plan_grid(2, 0)  # compiles
+    yield heading("Value iteration on an open grid", *(f"{side:,} x {side:,}" for side in sides))
+    for slip in (0, 0.1):
+        yield row(f"`slip={slip}`", *(_plan_grid(side, slip) for side in sides))
 
 
 def n_tuples_2048(minutes: float = 10, games: int = 500) -> Iterator[str]:

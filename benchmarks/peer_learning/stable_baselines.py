@@ -96,6 +96,13 @@ def cartpole_learner(algorithm: Literal["dqn", "ppo"], seed: int) -> tuple[Advan
     return advance, lambda observations: model.predict(observations, deterministic=True)[0]
 
 
+def ppo_like_ours(name: str) -> Advance:
+    """With as many games, updates and units as Counterplay's defaults for a control task."""
+    sizes = {"n_steps": 32, "batch_size": 256, "n_epochs": 8}
+    model = PPO("MlpPolicy", make_vec_env(name, 16, 1), seed=1, device="cpu", **sizes)
+    return _ppo_by_turns(model, 1_000_000)
+
+
 def cartpole_attempt(
     algorithm: Literal["dqn", "ppo"], seed: int, *, limit_seconds: float = 90, threads: int = 1
 ) -> Attempt:
