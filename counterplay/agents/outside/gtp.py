@@ -96,24 +96,24 @@ class _Engine(ProcessPlayer):
         self._set_clock(colour, budget.seconds, deadline)
         self._offer(f"set_random_seed {derive_seed(seed) % 2**31}", deadline)
         answer = self._require(f"genmove {colour}", deadline).lower()
-        self._plays.append(Play(position.seat, -1))  # unknown, unless it proves to be legal
+        self._plays.append((position.seat, -1))  # unknown, unless it proves to be legal
         if answer == "resign":
             raise AgentFailedError("resignation", "the engine resigned")
         swaps = answer in ("swap-pieces", "swap-sides")
         decision = plain_decision(position, "swap" if swaps else answer)
-        self._plays[-1] = Play(position.seat, decision.move)
+        self._plays[-1] = position.seat, decision.move
         return decision
 
     def _catch_up(self, position: Position, plays: list[Play], deadline: Deadline) -> None:
         if plays[: len(self._plays)] != self._plays:
             self._clear(deadline)
-        for play in plays[len(self._plays) :]:
-            vertex = position.move_name(play.move)
+        for seat, move in plays[len(self._plays) :]:
+            vertex = position.move_name(move)
             # An Othello engine that has passed unasked refuses to be told of it.
             optional = position.game.name == "othello" and vertex == "pass"
             tell = self._ask if optional else self._require
-            tell(f"play {COLOURS[play.seat]} {vertex}", deadline)
-            self._plays.append(play)
+            tell(f"play {COLOURS[seat]} {vertex}", deadline)
+            self._plays.append((seat, move))
 
     def _clear(self, deadline: Deadline) -> None:
         self._require("clear_board", deadline)

@@ -1,6 +1,7 @@
 """Our games and positions in GTP's terms."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from itertools import cycle
+from typing import TYPE_CHECKING, Any, cast
 
 from counterplay.agents.outside.agent import cannot_play
 from counterplay.games import Game, Position
@@ -11,10 +12,7 @@ if TYPE_CHECKING:
 GTP_GAMES = ("go", "othello", "hex")
 COLOURS = ("black", "white")
 
-
-class Play(NamedTuple):
-    seat: int
-    move: int
+Play = tuple[int, int]  # a seat and its move
 
 
 def as_board(game: Game[Any]) -> "BoardGame":
@@ -36,6 +34,6 @@ def plays_to(position: Position) -> list[Play]:
         while swapped and game.cells in moves[:2]:
             start, moves = start.after(moves[0]), moves[1:]
         contents = game.board(start.state).ravel().tolist()
-        stones = [Play(content - 1, cell) for cell, content in enumerate(contents) if content]
-    first_seat = position.seat - len(moves)  # a pass is a move, so the seats alternate
-    return stones + [Play((first_seat + ply) % 2, move) for ply, move in enumerate(moves)]
+        stones = [(content - 1, cell) for cell, content in enumerate(contents) if content]
+    first_seat = (position.seat - len(moves)) % 2  # a pass is a move, so the seats alternate
+    return [*stones, *zip(cycle((first_seat, 1 - first_seat)), moves)]
