@@ -1,10 +1,11 @@
 """What the tournament runner costs, timed as whole commands where start-up matters."""
 
 import json
+import os
+import select
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
@@ -32,10 +33,12 @@ def _run(game: str, agent: str, games: int, workers: int) -> _Run:
         ) as process:
             # The system's own figure would count this process's size, from before the exec.
             watched, peak = psutil.Process(process.pid), 0
+            ended = os.pidfd_open(process.pid)
             while process.poll() is None:
                 peak = max(peak, watched.memory_info().rss)
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.05)
+                # Unlike `wait`, this does not poll, and so takes no time from the run.
+                select.select([ended], [], [], 0.05)
+            os.close(ended)
             assert process.stdout
             assert json.load(process.stdout)["games"] == games
         seconds = perf_counter() - began
@@ -58,15 +61,16 @@ def _pettingzoo_rate(games: int = 3000) -> float:
 def runner_costs() -> Iterator[str]:
     yield heading("Connect Four", "Result")
     _run("connect_four", "mcts", 2, 1)  # fills the cache of compiled code
-    fixed = _run("connect_four", "mcts", 2, 1).seconds
-    yield row("Start-up and reports", f"{fixed:.1f} s")
+    fixed, fixed_for_two = (_run("connect_four", "mcts", 2, count).seconds for count in (1, 2))
+    yield row("Start-up and reports", f"{fixed:.2f} s; {fixed_for_two:.2f} s with two workers")
     one, two = (_run("connect_four", "mcts", 3000, workers) for workers in (1, 2))
     whole, running = 1 - one.thinking / one.seconds, 1 - one.thinking / (one.seconds - fixed)
     yield row(
-        "Overhead, 3,000 games at 1,000 simulations", f"{running:.1%}; {whole:.1%} with start-up"
+        "Overhead, 3,000 games at 1,000 simulations", f"{whole:.1%}; {running:.1%} without start-up"
     )
-    scaling, with_start = (one.seconds - fixed) / (two.seconds - fixed), one.seconds / two.seconds
-    yield row("Two workers against one", f"{scaling:.2f}x; {with_start:.2f}x with start-up")
+    scaling = (one.seconds - fixed) / (two.seconds - fixed_for_two)
+    gain = f"{one.seconds / two.seconds:.2f}x; {scaling:.2f}x without start-up"
+    yield row("Two workers against one", gain)
     peer = _pettingzoo_rate()
     yield row("A plain PettingZoo loop, one core", f"{peer:,.0f} games/s")
     for games in (20_000, 200_000):

@@ -7,9 +7,10 @@ import pytest
 
 from counterplay.agents import Budget, load_agent
 from counterplay.errors import InvalidInputError, UnsupportedError
-from counterplay.games import CHANCE, Position, load_game
+from counterplay.games import CHANCE, Position, load_game, normalise
 from counterplay.games.adapters import was_truncated
 from counterplay.games.adapters.classics import CLASSICS
+from counterplay.games.adapters.from_openspiel import CLEARLY_NAMED
 from counterplay.games.adapters.probe import find_search_obstacle
 from tests.adapters.support import Counter, random_game
 
@@ -167,6 +168,24 @@ def test_openspiel_names_that_differ_only_in_case_are_told_apart():
         for unclear in ("bxc4", f"Nf3#{move}", f"#{move}", ""):
             with pytest.raises(InvalidInputError, match="illegal"):
                 position.parse_move(unclear)
+
+
+@pytest.mark.parametrize("spec", [*CLEARLY_NAMED, "hex,swap=true", "go,board_size=5"])
+def test_no_two_moves_read_alike_where_openspiels_names_are_trusted(spec):
+    game = load_game(f"openspiel:{spec}")
+    for seed in range(3):
+        *positions, last = random_game(game, seed, longest=60)
+        for each in positions:
+            names = {normalise(each.move_name(move)) for move in each.legal_moves} - {""}
+            assert len(names) == len(each.legal_moves)
+        assert Position.parse(game, last.history()).moves == last.moves
+
+
+def test_a_name_once_met_is_not_taken_for_the_other_seats_move():
+    game = load_game("openspiel:go")
+    assert Position.parse(game, ["B a1", "W b1"]).moves == (0, 1)
+    with pytest.raises(InvalidInputError, match="illegal"):
+        Position.parse(game, ["B a1", "B b1"])
 
 
 def test_openspiels_own_playouts_are_uniform_and_repeat_with_the_seed():

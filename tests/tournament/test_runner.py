@@ -135,10 +135,14 @@ def test_the_sprt_stops_early():
     assert results.games < 200
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_resuming_loses_and_repeats_nothing(tmp_path, number):
+@pytest.mark.parametrize(
+    ("number", "count"), [(signal.SIGKILL, 2), (signal.SIGINT, 2), (signal.SIGINT, 1)]
+)
+def test_resuming_loses_and_repeats_nothing(tmp_path, number, count):
     def command(out, *more):
-        arguments = "connect_four uct random --games 600 --simulations 500 --json"
+        arguments = (
+            f"connect_four uct random --games 600 --simulations 500 --workers {count} --json"
+        )
         return [*COUNTERPLAY, "tournament", *arguments.split(), "--out", tmp_path / out, *more]
 
     lines = tmp_path / "cut" / "games.jsonl"

@@ -28,6 +28,10 @@ _Kind = pyspiel.GameType
 # such as shogi, take several milliseconds, and Hive's take tens.
 _LONGEST_QUICK_GAME = 10_000
 _SLOW_GAMES = ("hive",)
+# These have many moves, each named by its cells or its number. In any other game, only naming every
+# legal move can show that a name is unclear.
+CLEARLY_NAMED = ("backgammon", "breakthrough", "go", "gomoku", "havannah", "hex", "mnk", "y")
+_MOST_NAMES_KEPT = 10_000
 
 
 @dataclass(slots=True)
@@ -88,6 +92,8 @@ class OpenSpielGame(AdaptedGame[OpenSpielState], PlaysOut):
             or inner.max_game_length() > _LONGEST_QUICK_GAME
             or any(name in str(inner) for name in _SLOW_GAMES)
         )
+        self._is_clearly_named = kind.short_name in CLEARLY_NAMED
+        self._moves_met: dict[str, int] = {}  # by name, in a game that is clearly named
         # What a seat remembers matters only if something is hidden.
         self._recalls = kind.provides_information_state_tensor and (
             self.hidden_information or not kind.provides_observation_tensor
@@ -151,14 +157,22 @@ class OpenSpielGame(AdaptedGame[OpenSpielState], PlaysOut):
 
     def move_name(self, state: OpenSpielState, move: int) -> str:
         """Names that would read alike, as chess's bxc4 and Bxc4 do, get their action numbers."""
+        if self._is_clearly_named:
+            return " ".join(state.inner.action_to_string(move).split())
         moves, names, readings = _names(state)
         name = " ".join(names[moves.index(move)].split())
         return name if name and readings.count(normalise(name)) == 1 else f"{name}#{move}"
 
     def parse_move(self, state: OpenSpielState, text: str) -> int:
         """A move's action number will do too, where no move is named by a number."""
-        moves, names, readings = _names(state)
         wanted = normalise(text)
+        met = self._moves_met.get(wanted, -1)
+        is_legal = met >= 0 and met in state.inner.legal_actions()
+        if is_legal and normalise(self.move_name(state, met)) == wanted:
+            return met
+        moves, names, readings = _names(state)
+        if self._is_clearly_named and len(self._moves_met) < _MOST_NAMES_KEPT:
+            self._moves_met.update(zip(readings, moves, strict=True))
         if wanted and readings.count(wanted) == 1:
             return moves[readings.index(wanted)]
         number = wanted.rpartition("#")[2]

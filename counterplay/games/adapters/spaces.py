@@ -72,6 +72,7 @@ class Observations:
         if not space.is_np_flattenable:
             raise cannot_adapt(f"its observations have no fixed size ({space})")
         self._space = space
+        self._least = int(space.start) if isinstance(space, spaces.Discrete) else None
         self._is_box = is_box = isinstance(space, spaces.Box)
         self.shape: tuple[int, ...] = (is_box and space.shape) or (spaces.flatdim(space),)
         # Pictures stay as bytes, a quarter of the size.
@@ -90,5 +91,9 @@ class Observations:
 
     def array(self, observation: Any) -> NDArray[Any]:
         seen = self.unmasked(observation)
+        if self._least is not None:  # `flatten` would take half as long as a toy game's step
+            code = np.zeros(self.shape, self.dtype)
+            code[seen - self._least] = 1
+            return code
         numbers = seen if self._is_box else spaces.flatten(self._space, seen)
         return np.array(numbers, self.dtype, order="C").reshape(self.shape)

@@ -52,14 +52,16 @@ class GymnasiumEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         play = self._play
-        illegal = action not in play.legal_moves
+        was_legal = play.legal_moves
         (reward,) = play.play(action, self._ignore_illegal)
-        info = self._info() | ({"illegal_action": illegal} if self._ignore_illegal else {})
+        info = self._info()
+        if self._ignore_illegal:
+            info["illegal_action"] = action not in was_legal
         return play.observe(0), reward, play.terminated, play.truncated, info
 
     def _info(self) -> dict[str, Any]:
-        self.action_space.mask = self._play.mask(0)
-        return {"action_mask": self._play.mask(0)}
+        self.action_space.mask = mask = self._play.mask(0)
+        return {"action_mask": mask.copy()}
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask, under the name that sb3-contrib looks for."""

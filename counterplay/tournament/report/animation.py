@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -87,11 +88,16 @@ def _drawn(game: Game[Any], record: GameRecord) -> tuple[Iterator[Image.Image], 
     width = math.ceil(font.getlength("x") * max(len(line) for page in pages for line in page))
     size = width + 2 * _MARGIN, _LINE_HEIGHT * max(map(len, pages)) + 2 * _MARGIN
 
+    @lru_cache(2 * _MOST_ROWS)  # a move changes few lines, and text is slow to draw
+    def ink(line: str) -> Image.Image:
+        mask = Image.new("L", (size[0], 2 * _LINE_HEIGHT))
+        ImageDraw.Draw(mask).text((_MARGIN, 0), line, 255, font)
+        return mask
+
     def draw(page: list[str]) -> Image.Image:
-        picture = Image.new("RGB", size, "white")
-        pen = ImageDraw.Draw(picture)
+        picture = Image.new("L", size, "white")
         for row, line in enumerate(page):
-            pen.text((_MARGIN, _MARGIN + row * _LINE_HEIGHT), line, "black", font)
+            picture.paste("black", (0, _MARGIN + row * _LINE_HEIGHT), ink(line))
         return picture
 
     return map(draw, pages), rate

@@ -14,12 +14,14 @@ _TRAILER = b";"
 
 
 def encode_gif(pictures: Iterable[Image.Image], rate: float) -> bytes:
-    """Shows `rate` RGB pictures of one size a second, until either limit is reached."""
+    """Shows `rate` RGB or grey pictures of one size a second, until either limit is reached."""
     content, earlier = bytearray(), None
     for picture, ticks in _timed(islice(pictures, max(1, int(MOST_SECONDS * rate))), rate):
         changed = earlier and ImageChops.difference(earlier, picture).getbbox()
         box = changed or (0, 0, *picture.size)
-        patch = picture.crop(box).quantize()
+        # Greys already fit a palette, and choosing one takes longer than all the rest.
+        patch = picture.crop(box)
+        patch = patch.convert("P") if patch.mode == "L" else patch.quantize()
         if not content:
             content += b"".join(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])
         settings = {"duration": ticks * 1000 // _TICKS_A_SECOND, "include_color_table": True}
