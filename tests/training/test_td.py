@@ -7,6 +7,7 @@ import pytest
 
 from counterplay.agents import load_agent
 from counterplay.agents.checkpoint import read_checkpoint
+from counterplay.agents.learned import building
 from counterplay.errors import CounterplayError
 from counterplay.games import Position, load_game
 from counterplay.games.checked import RulesError
@@ -15,6 +16,7 @@ from counterplay.training.learner import Learned
 from examples.classic_experiments import RANDOM_WALK, game_of, make_learner
 from tests.games.own_files import write_game
 from tests.games.support import solve, wins_at_once
+from tests.training.deep.support import random_positions
 from tests.training.method_support import TREADMILL, at, learned, mean_return, trained
 
 METHODS = ("monte-carlo", "q-learning", "sarsa")
@@ -202,6 +204,24 @@ def test_after_states_average_over_chance():
     exact = learned(LAKE, "value-iteration", 10**6).metrics()["value"]
     values = learned(LAKE, "q-learning", 3_000_000, values="after-state").move_values()
     assert max(values(at(LAKE)).values()) == pytest.approx(exact, abs=0.03)
+
+
+@pytest.mark.parametrize("spec", ["hex:size=9", "go:size=9"])
+@pytest.mark.parametrize(("algorithm", "settings"), [("sarsa", {}), ("lspi", {"solver": "sgd"})])
+def test_a_large_board_learns_by_differences_what_whole_sums_would(
+    monkeypatch, spec, algorithm, settings
+):
+    def values():
+        given = {"representation": "n-tuples", "policy": "random", "tuples": tuples, **settings}
+        found = learned(spec, algorithm, 600, **given).move_values()
+        return [value for here in positions for _, value in sorted(found(here).items())]
+
+    tuples = [[at, at + 1, at + 9] for at in range(70)]
+    positions = random_positions(game_of(spec), 150)[::10]
+    by_differences = values()
+    monkeypatch.setattr(building, "_SMALL_BOARD", 81)
+    assert by_differences == pytest.approx(values(), abs=1e-9)
+    assert len(set(by_differences)) > 100
 
 
 def test_n_tuples_learn_2048(tmp_path):

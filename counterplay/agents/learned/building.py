@@ -1,5 +1,6 @@
 """Makes the compiled model that a design describes, and moves its weights in and out."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from counterplay.games.link import Link
 from counterplay.games.linking import linked
 
 _NO_KEYS = np.zeros(0, np.int64)
+# On more cells, a move changes so few tuples that it pays to look at those alone.
+_SMALL_BOARD = 64
 
 
 def build_model(game: Game[Any], design: Design, table_rows: int) -> Model:
@@ -58,11 +61,26 @@ def build_model(game: Game[Any], design: Design, table_rows: int) -> Model:
         cell_maps=np.array([each.cells for each in symmetries], np.int64).ravel(),
         move_maps=np.array([each.moves for each in symmetries], np.int64).ravel(),
         tuples=np.array(tuples, np.int64),
+        **_tuples_by_cell(design, shape),
         low=low,
         scale=design.tiles / (high - low),
         macro_moves=np.array([move for macro in design.macros for move in macro], np.int64),
         macro_starts=np.cumsum([0, *map(len, design.macros)], dtype=np.int64),
     )
+
+
+def _tuples_by_cell(design: Design, shape: tuple[int, ...]) -> dict[str, Any]:
+    cell_count = math.prod(shape[1:])
+    is_used = design.representation == "n-tuples" and design.values == "after-state"
+    groups = design.tuples if is_used and cell_count > _SMALL_BOARD else ()
+    touches = [
+        (cell, which, (shape[0] + 1) ** power)
+        for which, cells in enumerate(itertools.chain(*groups))
+        for power, cell in enumerate(reversed(cells))
+    ]
+    cells, touched, place_values = np.array(sorted(touches), np.int64).reshape(-1, 3).T.copy()
+    starts = np.searchsorted(cells, np.arange(cell_count + 1))
+    return {"touch_starts": starts, "touched": touched, "place_values": place_values}
 
 
 def model_tensors(model: Model) -> dict[str, NDArray[Any]]:

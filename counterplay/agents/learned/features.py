@@ -15,6 +15,7 @@ from counterplay.agents.learned.model import (
     Model,
 )
 from counterplay.agents.learned.table import NO_ROW, find_row
+from counterplay.agents.learned.tuples import list_tuples, read_codes, value_change
 from counterplay.games.checked import RulesError
 from counterplay.games.game import CHANCE, OVER
 from counterplay.games.link import (
@@ -31,9 +32,10 @@ from counterplay.games.link import (
 )
 from counterplay.jit import Floats, Ints, compiled, inlined
 from counterplay.jit.bits import scramble, shift_down
-from counterplay.jit.pointers import clear, either
+from counterplay.jit.pointers import clear
 
 UNTURNED = -1
+_UNLISTED = -1  # as a count of features
 _FINEST = 2.0**24  # observations closer than its inverse are the same
 
 
@@ -102,26 +104,6 @@ def _tiles(model: Model, seen: Floats, indices: Ints, amounts: Floats) -> int:
     return tilings
 
 
-@compiled
-def _tuples(model: Model, seen: Floats, codes: Ints, indices: Ints, amounts: Floats) -> int:
-    """A cell's code is the first plane that marks it. A tuple's codes together pick its row."""
-    planes, tuples = model.layout.planes, model.tuples
-    cells = len(seen) // planes
-    for cell in range(cells):
-        code = planes
-        for plane in range(planes - 1, -1, -1):
-            code = either(seen[plane * cells + cell] != 0, plane, code)
-        codes[cell] = code
-    at = count = 0
-    while at < len(tuples):
-        row = 0
-        for place in range(at + 2, at + 2 + tuples[at + 1]):
-            row = row * (planes + 1) + codes[tuples[place]]
-        indices[count], amounts[count] = tuples[at] + row, 1.0
-        at, count = at + 2 + tuples[at + 1], count + 1
-    return count
-
-
 @inlined
 def _list_features(
     model: Model, choices: Choices, link: Link, which: int, slot: int, seat: int, move: int
@@ -147,7 +129,8 @@ def _list_features(
         elif layout.representation == TILES:
             count = _tiles(model, seen, indices, amounts)
         else:
-            count = _tuples(model, seen, choices.cells, indices, amounts)
+            read_codes(model, seen, choices.codes)
+            count = list_tuples(model, choices.codes, indices, amounts)
     for index in range(count):
         indices[index] *= layout.columns
     choices.counts[which] = count
@@ -191,20 +174,26 @@ def _list_choices(model: Model, choices: Choices, link: Link) -> int:
 
 @compiled
 def value_choices(model: Model, choices: Choices, link: Link, seat: int) -> int:
-    """Fills `choices` for STATE, and returns how many there are."""
+    """Fills `choices` for STATE, and returns how many there are. See `list_features`."""
     layout, count, turn = model.layout, _list_choices(model, choices, link), UNTURNED
     if not count:
         raise RulesError("legal_moves gave no move, but the game is not over")
     is_after = layout.values == AFTER_STATE
     shares = not is_after and not (layout.representation == OWN and layout.values == ACTION)
+    listed, learned = -1, 0.0  # the last choice with its features listed, and their sum
     for index in range(count):
         move, constant, goes_on = choices.moves[index], layout.initial, True
         require_in_range(model, seat, move)
         if is_after or layout.from_heuristic:
             known, goes_on = _look_ahead(model, link, seat, move)
             constant = known + (constant if goes_on else 0.0)
-        which = 0 if shares else index
-        if is_after and not goes_on:
+        which, change, is_near = 0 if shares else index, 0.0, False
+        if len(model.touched) and goes_on and listed >= 0:
+            read_codes(model, _observe(model, link, SPARE, seat), choices.next_codes)
+            change, is_near = value_change(model, choices, listed)
+        if is_near:
+            choices.counts[which] = _UNLISTED
+        elif is_after and not goes_on:
             choices.counts[which] = 0
         elif not shares or not index:
             named = -1 if is_after or shares else move
@@ -219,7 +208,21 @@ def value_choices(model: Model, choices: Choices, link: Link, seat: int) -> int:
             column,
             constant,
         )
+        total = learned + change if is_near else 0.0
         for place in range(which * layout.room, which * layout.room + choices.counts[which]):
-            constant += model.weights[choices.indices[place] + column] * choices.amounts[place]
-        choices.values[index] = constant
+            total += model.weights[choices.indices[place] + column] * choices.amounts[place]
+        if choices.counts[which] > 0:
+            listed, learned = which, total
+        choices.values[index] = constant + total
     return count
+
+
+@compiled
+def list_features(model: Model, choices: Choices, link: Link, seat: int, choice: int) -> None:
+    """On a large board, most after-states are valued by their difference, and have no list yet."""
+    if choices.counts[choices.lists[choice]] == _UNLISTED:
+        _look_ahead(model, link, seat, choices.moves[choice])
+        read_codes(model, _observe(model, link, SPARE, seat), choices.codes)
+        first = choice * model.layout.room
+        indices, amounts = choices.indices[first:], choices.amounts[first:]
+        choices.counts[choice] = list_tuples(model, choices.codes, indices, amounts)

@@ -50,6 +50,10 @@ class Model(NamedTuple):
     cell_maps: Ints  # (symmetries * seen_size,), for a table
     move_maps: Ints  # (symmetries * actions,)
     tuples: Ints  # for each: its first row, its length, and then its cells
+    # Each cell's tuples, and what its code counts for in each one's row. Empty on a small board.
+    touch_starts: Ints  # (cells + 1,)
+    touched: Ints
+    place_values: Ints
     low: Floats  # (seen_size,), for tiles
     scale: Floats  # tiles for each unit of the observation
     macro_moves: Ints
@@ -68,7 +72,11 @@ class Choices(NamedTuple):
     counts: Ints  # (lists,)
     indices: Ints  # (lists * room,), into the weights
     amounts: Floats
-    cells: Ints  # (seen_size,): working space
+    # Working space for n-tuples.
+    codes: Ints  # (cells,), of the board last listed
+    next_codes: Ints
+    changed: Ints
+    shifts: Ints  # (room,)
 
 
 def make_choices(model: Model) -> Choices:
@@ -77,8 +85,8 @@ def make_choices(model: Model) -> Choices:
     lists = most if layout.values == AFTER_STATE or layout.representation == OWN else 1
     moves, actions, which, columns = np.zeros((4, most), np.int64)
     constants, values = np.zeros((2, most))
-    counts, indices = np.zeros(lists, np.int64), np.zeros(lists * layout.room, np.int64)
-    amounts, cells = np.zeros(len(indices)), np.zeros(layout.seen_size, np.int64)
-    return Choices(
-        moves, actions, which, columns, constants, values, counts, indices, amounts, cells
-    )
+    counts, indices = np.zeros(lists, np.int64), np.empty(lists * layout.room, np.int64)
+    codes, next_codes, changed = np.zeros((3, layout.seen_size // max(layout.planes, 1)), np.int64)
+    by_list = counts, indices, np.empty(len(indices))
+    working = codes, next_codes, changed, np.zeros(layout.room, np.int64)
+    return Choices(moves, actions, which, columns, constants, values, *by_list, *working)

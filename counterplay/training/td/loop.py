@@ -1,6 +1,6 @@
 """The one loop: choose, bootstrap, move, collect."""
 
-from counterplay.agents.learned.features import value_choices
+from counterplay.agents.learned.features import list_features, value_choices
 from counterplay.agents.learned.model import (
     BEGIN,
     IS_TRUNCATED,
@@ -71,7 +71,10 @@ def _play_episode(run: Run) -> None:
         )
         is_last = is_cut or is_truncated or advice == NO_MORE
         choice = _choose(run, count, advice)
+        list_features(run.model, choices, link, seat, choice)
         if len(run.log.transitions):
+            for index in range(count):
+                list_features(run.model, choices, link, seat, index)
             log_choices(run, count, choice)
         if tally.is_full:
             return
