@@ -18,6 +18,7 @@ from counterplay.training.saved_state import Arrays, grouped, part_of
 _LEAST_ERROR = 1e-3
 # A move must still be in the ring when its result comes in.
 _LEAST_ROUNDS_KEPT = 8
+_LARGEST_SHARED_PASS = 128
 
 
 class DqnLearner(SelfPlayLearner):
@@ -77,11 +78,22 @@ class DqnLearner(SelfPlayLearner):
             return
         self._owed += config.games / config.update_every
         while self._owed >= 1:
-            self._owed -= 1
-            self._update(*self._draw())
+            batches = [self._draw() for _ in range(self._batches_together())]
+            targets = self.targets(np.concatenate([serials for serials, _ in batches]))
+            for batch, own_targets in zip(batches, targets.split(config.batch), strict=True):
+                self._update(*batch, own_targets)
+            self._owed -= len(batches)
             if config.target_network and self.optimiser.updates % config.target_every == 0:
                 self.target.move_towards(self.network, 1)
         self._record(epsilon=self.epsilon)
+
+    def _batches_together(self) -> int:
+        """Small batches share a pass of the target network, if no update changes the next one."""
+        config = self._config
+        if config.double or config.priority or not config.target_network:
+            return 1
+        until_renewal = config.target_every - self.optimiser.updates % config.target_every
+        return min(int(self._owed), until_renewal, max(1, _LARGEST_SHARED_PASS // config.batch))
 
     def _draw(self) -> tuple[Ints, NDArray[np.float32]]:
         """A batch of complete moves, and the weight of each."""
@@ -105,9 +117,8 @@ class DqnLearner(SelfPlayLearner):
         weights = odds**-config.priority_correction
         return serials, (weights / weights.mean()).astype(np.float32)
 
-    def _update(self, serials: Ints, weights: NDArray[np.float32]) -> None:
+    def _update(self, serials: Ints, weights: NDArray[np.float32], targets: torch.Tensor) -> None:
         experience, slots = self.experience, serials % self.experience.capacity
-        targets = self.targets(serials)
         seen, moves = experience.observations(serials), experience.moves[slots]
         self._mirrors.apply(self._rng, seen, moves=moves)
         values = self.network(seen)[0].gather(1, self._tensor(moves)[:, None])[:, 0]

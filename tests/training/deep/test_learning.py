@@ -277,6 +277,17 @@ def test_the_target_network_stays_fixed_between_renewals_unless_it_is_off():
     assert are_equal(learner.target.tensors(), learner.network.tensors())
 
 
+def test_batches_that_share_a_pass_learn_what_they_would_one_by_one(monkeypatch):
+    def weights():
+        settings = {"double": False, "update_every": 1, "target_every": 6}
+        return tiny_learner(CARTPOLE, "dqn", 60, **settings).network.tensors()
+
+    together = weights()
+    monkeypatch.setattr("counterplay.training.deep.dqn._LARGEST_SHARED_PASS", 1)
+    for name, alone in weights().items():
+        assert np.allclose(together[name], alone, atol=1e-5)
+
+
 def test_the_pool_plays_the_other_seat_and_a_policy_learns_only_from_its_own_moves():
     settings = {"pool_every": 40, "pool_size": 2, "pool_share": 0.5, "opening_moves": 0}
     learner = tiny_learner("connect_four", "ppo", 160, **settings)
