@@ -20,7 +20,7 @@ from counterplay.games.cards import (
 from counterplay.games.cards.standard import RANKS, STANDARD_DECK, SUITS
 from counterplay.games.compiled_game import CompiledGame
 from counterplay.games.game import CHANCE
-from counterplay.games.hearts import inference, knowledge, rules
+from counterplay.games.hearts import habits, inference, knowledge, rules
 from counterplay.games.hearts.rules import HANDS, PASSED, PLAYS, POINTS, TRICK, TURN
 from counterplay.games.position import Position
 from counterplay.games.rules import Rules
@@ -72,7 +72,7 @@ class Hearts(CardGame[Ints], CompiledGame):
                 f"hearts: pass must be left, right, across or none, not {quote(direction)}"
             )
         self._step = _STEPS[direction.lower()]
-        self.config = np.array([self._step], np.int64)
+        self.config = np.append(self._step, habits.read_tables())
         setattr(self, "pass", direction.lower())
         self._read = lru_cache(maxsize=16)(self._take_apart)  # each move asks several times
 
