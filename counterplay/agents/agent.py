@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any, Literal, NamedTuple
 
 from counterplay.errors import InvalidInputError, UnsupportedError
@@ -167,4 +166,6 @@ class Agent(ABC):
     @cached_property
     def revision(self) -> str:
         """A digest of all that decides how the agent plays."""
+        from importlib.metadata import version  # a third of the time that `--help` takes
+
         return hashlib.sha256(f"{version('counterplay')} {self.spec}".encode()).hexdigest()[:12]

@@ -64,7 +64,7 @@ class Game(ABC, Generic[State]):
     move_limit: int = 10_000
     # Change it when the rules change, and older checkpoints are refused.
     rules_version: str = "1"
-    notation_help: str = "Moves are their action numbers."
+    notation_help: str = "A move's name, as the legal moves are listed."
 
     @abstractmethod
     def start(self) -> State: ...

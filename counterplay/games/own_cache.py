@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from counterplay.games.fingerprint import fingerprint
-from counterplay.games.rules import Rules, _dispatcher
+from counterplay.games.rules import Rules, entry_point
 from counterplay.jit.named_cache import cache_as
 
 _PACKAGE = Path(__file__).parents[1]
@@ -19,7 +19,7 @@ _MOST_FILES = 200
 
 def keep_on_disk(rules: Rules) -> None:
     """Call it before they are compiled."""
-    dispatcher = _dispatcher(rules)
+    dispatcher = entry_point(rules)
     if dispatcher.overloads or not (found := fingerprint(tuple(rules))):
         return
     digest = hashlib.sha256(f"{found.digest} {np.__version__} {numba.config.BOUNDSCHECK}".encode())

@@ -67,5 +67,11 @@ def load_game(spec: str) -> Game[Any]:
         from counterplay.games.own import load_game_file
 
         return load_game_file(spec)
-    game_class, options = _find_built_in(spec)
+    try:
+        game_class, options = _find_built_in(spec)
+    except NotFoundError as error:
+        if not re.search(r"[/\\.]", split_spec(spec)[0]):
+            raise
+        message = f"unknown game {quote(spec)}; a game of your own is a Python file, FILE.py"
+        raise NotFoundError(error.reason, message) from None
     return game_class(**options) if game_class.file_named_by(options) else load_built_in_game(spec)

@@ -76,22 +76,22 @@ def entry_address(rules: Rules) -> int:
     if rules not in _addresses:
         with _compiling:
             if rules not in _addresses:
-                _addresses[rules] = address_of(_dispatcher(rules), ENTRY_SIGNATURE)
+                _addresses[rules] = address_of(entry_point(rules), ENTRY_SIGNATURE)
     return _addresses[rules]
 
 
 def awaits_caching(rules: Rules) -> bool:
     """True if compiling `rules` in another process would spare this one the work."""
-    return is_missing_from_cache(_dispatcher(rules))
+    return is_missing_from_cache(entry_point(rules))
 
 
 @cache  # also keeps each function alive, which its address needs
-def _dispatcher(rules: Rules) -> Any:
+def entry_point(rules: Rules) -> Any:
     functions = [function for function in rules if function is not None]
     if all(map(is_own, functions)):
         modules = [__name__, *(function.__module__ for function in functions)]
         return cached(_make_entry(rules, _as_is), modules, no_cpython_wrapper=True)
-    # A user's rules may import anything, so no cache could tell when they have changed.
+    # A user's rules may import anything, so own_cache.py decides whether they can be cached.
     return numba.njit(no_cpython_wrapper=True, **CHECKED)(_make_entry(rules, as_array))
 
 

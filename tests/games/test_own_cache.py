@@ -39,9 +39,9 @@ def prize(): return PRIZE
 LOAD = """
 import json, sys
 from counterplay.games import load_game
-from counterplay.games.rules import _dispatcher
+from counterplay.games.rules import entry_point
 games = [load_game(path) for path in sys.argv[1:]]
-hits = [len(_dispatcher(game.rules).stats.cache_hits) for game in games]
+hits = [len(entry_point(game.rules).stats.cache_hits) for game in games]
 print(json.dumps([[game.returns(game.start())[0] for game in games], hits]))
 """
 

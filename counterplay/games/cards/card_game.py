@@ -80,6 +80,8 @@ class CardGame(Game[State]):
 
     def action_name(self, state: State, move: int) -> str:
         """The notation of a seat's move. By default, moves are cards."""
+        if move >= len(self.deck):
+            raise RulesError(f"{self.name}: move {move} is not a card; define action_name", "moves")
         return self.deck[move]
 
     def view_diagram(self, state: State, sight: Sight) -> str:
