@@ -19,6 +19,11 @@ def toggle_cell(cells: Ints, cell: int) -> None:
 
 
 @compiled
+def has_cell(cells: Ints, cell: int) -> bool:
+    return bool(cells[cell >> 6] >> (cell & 63) & 1)
+
+
+@compiled
 def list_cells(cells: Ints, listed: Ints) -> int:
     count = 0
     for word in range(WORDS):

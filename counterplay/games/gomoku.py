@@ -9,7 +9,14 @@ import numpy as np
 
 from counterplay.games import duel
 from counterplay.games.board import PlacementGame
-from counterplay.games.cell_set import WORDS, all_cells, list_cells, random_cell, toggle_cell
+from counterplay.games.cell_set import (
+    WORDS,
+    all_cells,
+    has_cell,
+    list_cells,
+    random_cell,
+    toggle_cell,
+)
 from counterplay.games.duel import DRAW, RESULT, TURN
 from counterplay.games.ratings import LOSES, USELESS, WINS
 from counterplay.games.rules import Rules
@@ -52,6 +59,11 @@ def _sides(config: Ints, state: Ints, line: int, seat: int) -> tuple[int, int]:
 @compiled
 def legal_moves(config: Ints, state: Ints, moves: Ints) -> int:
     return list_cells(state[EMPTIES:], moves)
+
+
+@compiled
+def allows(config: Ints, state: Ints, move: int) -> bool:
+    return has_cell(state[EMPTIES:], move)
 
 
 @compiled
@@ -169,6 +181,7 @@ class Gomoku(PlacementGame):
         estimate=estimate,
         key=key,
         observe=observe,
+        allows=allows,
         random_move=random_move,
     )
     rates_tactics = True

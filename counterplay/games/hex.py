@@ -14,7 +14,14 @@ import numpy as np
 
 from counterplay.games import duel
 from counterplay.games.board import PlacementGame, half_turn
-from counterplay.games.cell_set import WORDS, all_cells, list_cells, random_cell, toggle_cell
+from counterplay.games.cell_set import (
+    WORDS,
+    all_cells,
+    has_cell,
+    list_cells,
+    random_cell,
+    toggle_cell,
+)
 from counterplay.games.duel import RESULT, TURN
 from counterplay.games.game import bad_snapshot
 from counterplay.games.ratings import LOSES, USELESS, WINS
@@ -85,6 +92,12 @@ def legal_moves(config: Ints, state: Ints, moves: Ints) -> int:
         moves[count] = config[SIZE] * config[SIZE]
         count += 1
     return count
+
+
+@compiled
+def allows(config: Ints, state: Ints, move: int) -> bool:
+    is_swap = move == config[SIZE] * config[SIZE]
+    return _can_swap(config, state) if is_swap else has_cell(state[EMPTIES:], move)
 
 
 @compiled
@@ -250,6 +263,7 @@ class Hex(PlacementGame):
         duel.returns,
         rate_moves=rate_moves,
         observe=observe,
+        allows=allows,
         random_move=random_move,
         informed_move=informed_move,
         random_playout=random_playout,

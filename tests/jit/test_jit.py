@@ -70,12 +70,13 @@ main(["move", "--candidates=3", *{arguments.split()}])
     assert "expected line" in (said := python(program)) or "probability" in said
 
 
-def test_cached_code_loads_without_the_compilers_imports():
+def test_a_move_imports_neither_the_compiler_nor_the_onnx_package():
     program = """
 import sys
+from counterplay.agents import load_agent
 from counterplay.games import *
-Position.parse(load_game("othello"), ["d3"])
-print("scipy.linalg" in sys.modules)
+load_agent("best:simulations=9").decide(Position.parse(load_game("connect_four"), ["4"]))
+print("scipy.linalg" in sys.modules or "ml_dtypes" in sys.modules)
 """
     python(program)
     assert python(program) == "False\n"

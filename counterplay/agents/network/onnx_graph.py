@@ -1,14 +1,23 @@
 """A network as an ONNX model, for game engines and for play on a CPU. It needs no Torch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from counterplay.agents.network.design import Design
 from counterplay.agents.network.layers import forward
+from counterplay.agents.network.onnx_messages import (
+    batched_value,
+    element_type,
+    node,
+    schema,
+    tensor,
+)
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 INPUT = "observation"
 # The newest that Unity's Sentis reads.
@@ -23,22 +32,29 @@ def output_names(design: Design) -> list[str]:
     )
 
 
-def build_model(design: Design, tensors: Mapping[str, NDArray[Any]], in_bytes: bool) -> ModelProto:
+def build_model(
+    design: Design, tensors: Mapping[str, NDArray[Any]], in_bytes: bool
+) -> "ModelProto":
     """`in_bytes` quantises the layers by the ranges among `tensors`."""
     graph = _Graph(tensors, in_bytes)
-    results = forward(design, graph, graph.node("Cast", INPUT, to=TensorProto.FLOAT))
+    results = forward(design, graph, graph.node("Cast", INPUT, to=element_type(np.float32)))
     outputs = []
     for result, name, size in zip(results, output_names(design), design.output_sizes, strict=True):
-        graph.nodes.append(helper.make_node("Identity", [result], [name]))
-        outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", size]))
-    kind = helper.np_dtype_to_tensor_dtype(np.dtype(design.dtype))
-    inputs = [helper.make_tensor_value_info(INPUT, kind, ["batch", *design.shape])]
-    return helper.make_model(
-        helper.make_graph(graph.nodes, design.body, inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
+        graph.nodes.append(node("Identity", [result], name))
+        outputs.append(batched_value(name, np.float32, [size]))
+    model: ModelProto = schema.ModelProto(
+        graph=schema.GraphProto(
+            name=design.body,
+            node=graph.nodes,
+            initializer=graph.constants,
+            input=[batched_value(INPUT, design.dtype, design.shape)],
+            output=outputs,
+        ),
+        opset_import=[{"domain": "", "version": _OPSET}],
         ir_version=_IR_VERSION,
         producer_name="counterplay",
     )
+    return model
 
 
 class _Graph:
@@ -48,13 +64,13 @@ class _Graph:
 
     def __init__(self, tensors: Mapping[str, NDArray[Any]], in_bytes: bool) -> None:
         self._tensors, self._in_bytes = tensors, in_bytes
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
         self._rounding: dict[str, tuple[float, int]] = {}  # a rounded tensor's step and zero
 
     def node(self, operation: str, *inputs: str, **attributes: Any) -> str:
         name = f"{operation}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operation, inputs, [name], **attributes))
+        self.nodes.append(node(operation, inputs, name, **attributes))
         return name
 
     def scaled(self, x: str, scale: Sequence[float], shift: Sequence[float]) -> str:
@@ -88,7 +104,7 @@ class _Graph:
         last = self.node(
             "Gather", self.reshaped(observations, -1), self._constant([-1], np.int64), axis=1
         )
-        is_second = self.node("Cast", self.reshaped(last, *[1] * (axes - 1)), to=TensorProto.BOOL)
+        is_second = self.node("Cast", self.reshaped(last, *[1] * (axes - 1)), to=element_type(bool))
         return self.node("Where", is_second, second, first)
 
     def added(self, x: str, y: str) -> str:
@@ -142,5 +158,5 @@ class _Graph:
 
     def _constant(self, numbers: ArrayLike, dtype: type = np.float32) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(numbers).astype(dtype), name))
+        self.constants.append(tensor(name, np.asarray(numbers).astype(dtype)))
         return name
