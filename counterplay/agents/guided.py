@@ -9,7 +9,7 @@ from counterplay.agents.checkpoint import load_checkpoint_agent
 from counterplay.agents.search.agent import SearchAgent
 
 # A network that learned from search is a better judge than a playout, and has met the heuristic.
-_FOR_AN_EXPERT = {"mix": 0.0, "heuristic": 0.0}
+_FOR_AN_EXPERT = {"mix": 0.0, "heuristic": 0.0, "curiosity": 0.75, "trust": 0.5}
 
 
 class GuidedAgent(SearchAgent):
@@ -23,6 +23,5 @@ class GuidedAgent(SearchAgent):
 
     @cached_property
     def revision(self) -> str:
-        return hashlib.sha256(f"{super().revision} {self.source.revision}".encode()).hexdigest()[
-            :12
-        ]
+        both = f"{super().revision} {self.source.revision}"
+        return hashlib.sha256(both.encode()).hexdigest()[:12]

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from typing import Any
 
 import click
@@ -60,4 +61,9 @@ def main() -> None:
     """Game-playing agents, and a server that hosts them."""
     # Numba and Torch make a million lasting objects, which each collection would walk again.
     gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
+
+
+def _skip_the_last_collection() -> None:
+    if "ale_py" not in sys.modules:  # which reports each emulator that was not collected
+        gc.freeze()

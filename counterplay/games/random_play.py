@@ -17,7 +17,11 @@ _MOVES, _GAMES = 500, 20
 
 def is_duel(game: Game[Any]) -> bool:
     """Two seats that see everything, and whose rewards cancel."""
-    if game.seat_count != 2 or game.hidden_information:
+    return not game.hidden_information and is_zero_sum_for_two(game)
+
+
+def is_zero_sum_for_two(game: Game[Any]) -> bool:
+    if game.seat_count != 2:
         return False
     rewards = np.concatenate(_random_rewards(game))
     # Two seats that were never paid may yet be partners.

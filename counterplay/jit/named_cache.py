@@ -6,7 +6,7 @@ from typing import Any
 from numba.core.caching import FunctionCache
 
 
-class _NamedCache(FunctionCache):  # type: ignore[misc]
+class _NamedCache(FunctionCache):
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # Numba would add a pickle of the closure, which differs from process to process.
         return signature, codegen.magic_tuple()

@@ -88,7 +88,7 @@ def test_a_pruned_move_waits_and_is_still_tried_in_the_end():
         return -0.05 * (move == 3)
 
     def visits(prune, simulations):
-        agent = guided_by(dislikes_the_centre, heuristic=0, mix=0, prune=prune, batch=1)
+        agent = guided_by(dislikes_the_centre, heuristic=0, mix=0, prune=prune, curiosity=1)
         found = decide(agent, position("connect_four"), simulations).candidates
         return next(each.visits for each in found if each.move == 3)
 
@@ -134,10 +134,10 @@ def test_chance_is_averaged_and_never_put_to_the_guide():
 
 def test_leaves_go_in_batches_that_grow_with_the_search():
     guide = ScriptedQ(lambda here, move: 0.0)
-    assert decide(guided_by(guide, batch=16), position("connect_four"), 600).simulations == 600
-    assert guide.batches[:8] == [1] * 8
+    assert decide(guided_by(guide, batch=16), position("connect_four"), 1200).simulations == 1200
+    assert guide.batches[:60] == [1] * 60
     assert max(guide.batches) == 16
-    assert len(guide.batches) < 100
+    assert len(guide.batches) < 300
 
 
 def test_a_timed_answer_repeats_from_its_count(network):
@@ -226,6 +226,13 @@ def test_three_seats_take_the_movers_value_from_the_guide_and_the_rest_from_a_pl
     agent = guided_by(lambda here, move: 0.5, mix=0, trust=0, solve=False, curiosity=100)
     found = decide(agent, Position.parse(game), 2).candidates
     assert {each.move: each.value for each in found} == pytest.approx({0: 0.7, 1: 0.2})
+
+
+def test_a_partners_good_position_is_not_taken_for_a_bad_one():
+    good, bad = (1, [[1, 1]] * 2), (1, [[-1, -1]] * 2)
+    agent = guided_by(lambda here, move: float(here.state[0] is good), mix=0, solve=False)
+    decision = decide(agent, Position.parse(Tree((0, [bad, good]))), 2)
+    assert (decision.move, decision.value) == (1, 1)
 
 
 def test_a_full_tree_goes_on_with_playouts(tmp_path):

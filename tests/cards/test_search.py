@@ -44,10 +44,11 @@ def test_search_passes_the_bare_queen_of_spades():
     assert "QS" in here.history()[52:]
 
 
-def test_search_beats_its_own_rules_of_thumb_at_hearts():
+@pytest.mark.parametrize("agent", ["mcts", "heuristic"])
+def test_search_and_its_playouts_each_beat_plain_search_at_hearts(agent):
     wanted = Tournament(
-        "hearts:pass=none", ["mcts", "heuristic"], 160, simulations=2000, seed=1, gauntlet=True
+        "hearts:pass=none", [agent, "uct"], 160, simulations=100, seed=1, gauntlet=True
     )
-    searcher, rote = run_tournament(wanted).standings
-    assert searcher.agent == "mcts"
-    assert searcher.return_low > rote.mean_return
+    informed, plain = run_tournament(wanted).standings
+    assert informed.agent == agent
+    assert informed.return_low > plain.mean_return

@@ -1,7 +1,6 @@
 """What a played move was worth to its seat, beside the best one."""
 
 import math
-import random
 from typing import Any, NamedTuple
 
 from counterplay.agents.agent import Agent, Budget, Decision, StopReason
@@ -9,13 +8,13 @@ from counterplay.agents.registry import load_agent
 from counterplay.agents.warmup import warm_up
 from counterplay.errors import UnsupportedError
 from counterplay.games import CHANCE, Game, Position
+from counterplay.games.random_play import is_zero_sum_for_two
 from counterplay.seeds import derive_seed
 
 # It prunes nothing, so it values a move that the reviewing agent passed over.
 _THOROUGH_AGENT = "mcts:skip=false,width=0,exploration=1"
 # The mean of fewer visits is mostly luck.
 _FEWEST_VISITS = 10
-_TRIAL_GAMES = 5
 
 
 class Worth(NamedTuple):
@@ -42,7 +41,7 @@ class Appraiser:
         self._looks_ahead = not (
             game.hidden_information or game.running_rewards or game.discount != 1
         )
-        self._is_duel = self._looks_ahead and game.seat_count == 2 and _is_zero_sum(game)
+        self._is_duel = self._looks_ahead and is_zero_sum_for_two(game)
 
     def appraise(self, position: Position, move: int) -> Appraisal:
         """`position` must offer a choice. Earlier positions are not asked about again."""
@@ -127,15 +126,3 @@ def _weighed(decision: Decision, move: int, fewest_visits: int = _FEWEST_VISITS)
 def _proved(decision: Decision, move: int) -> Worth | None:
     worth = _weighed(decision, move)
     return worth if worth and worth.proved else None
-
-
-def _is_zero_sum(game: Game[Any]) -> bool:
-    """No game declares it, so random play has to tell."""
-    rng = random.Random(0)
-    for _ in range(_TRIAL_GAMES):
-        position = Position.parse(game)
-        while not position.is_over and position.ply < game.move_limit:
-            position = position.after(rng.choice(position.legal_moves))
-        if abs(sum(position.returns)) > 1e-9:
-            return False
-    return True

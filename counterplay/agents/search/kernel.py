@@ -19,7 +19,7 @@ _EXTRA_SIMULATIONS = 2000
 # How a call ends: with its simulations done, with none that would help, or needing the guide.
 PAUSED, SOLVED, ASKS = range(3)
 # Leaves in one batch know nothing of each other, so a batch is at most this share of the search.
-_BATCH_SHARE = 8
+_BATCH_SHARE = 64
 
 
 @kernel

@@ -17,6 +17,7 @@ from counterplay.games import Game, Position
 from counterplay.games.cards import View
 from counterplay.games.cards.dealer import NO_DEAL
 from counterplay.games.linking import linked
+from counterplay.games.random_play import is_zero_sum_for_two
 
 
 class Plan(NamedTuple):
@@ -41,7 +42,8 @@ class Plan(NamedTuple):
             chosen["trust"] = 0  # its starting values say nothing about any one move
         unseen = chosen.pop("unseen", usual_unseen(improved))
         settings = settings_for(game, chosen)
-        return cls(settings, Traits.of(game, settings, guided), advice, unseen)
+        traits = Traits.of(game, settings, guided, guided and is_zero_sum_for_two(game))
+        return cls(settings, traits, advice, unseen)
 
     def make_leaves(self, game: Game[Any]) -> Leaves:
         if not self.traits.guided:

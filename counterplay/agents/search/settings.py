@@ -43,13 +43,13 @@ class Settings(NamedTuple):
     # The rest apply with a guide. The share of a leaf's value that comes from its playout.
     mix: float = 0.5
     # Weight of prior * sqrt(N) / (n + 1), which takes the place of `exploration`.
-    curiosity: float = 0.75
+    curiosity: float = 0.5
     # A move's starting value, from the guide's Q, counts as this many visits.
-    trust: float = 0.5
+    trust: float = 0.0
     # For a guide with no policy: the logits of the prior are Q times this.
-    sharpness: float = 4.0
+    sharpness: float = 8.0
     # Weight of the game's rating of a move, from -1 to 1, among those logits.
-    heuristic: float = 0.5
+    heuristic: float = 1.5
     # A move with less than this share of the best one's prior starts halfway to the worst.
     prune: float = 0.01
     # The most leaves that go to the guide at once.
@@ -135,16 +135,16 @@ class Traits(NamedTuple):
     estimates: bool
     deck_size: int  # 0 unless the game has secrets
     guided: bool
-    is_duel: bool  # one seat's value is minus the other's
+    is_duel: bool  # the guide's value for one seat is minus the other's
     plays_out: bool  # a leaf that the guide values needs a playout too
 
     @classmethod
-    def of(cls, game: Game[Any], settings: Settings, guided: bool = False) -> "Traits":
+    def of(cls, game: Game[Any], settings: Settings, guided: bool, is_zero_sum: bool) -> "Traits":
         running = bool(game.running_rewards or game.discount != 1)
         # What is still to come has other bounds than the total has.
         bounds = None if running else game.return_range
         worst, best = bounds or (0, 0)
-        is_duel = game.seat_count == 2 and bounds is not None and worst == -best
+        is_duel = is_zero_sum and bounds is not None and worst == -best
         is_rated = settings.order or settings.skip or settings.width or settings.bias
         return cls(
             seats=int(game.seat_count),

@@ -64,7 +64,8 @@ class Hearts(CardGame[Ints], CompiledGame):
         redeal=knowledge.redeal,
         sees=rules.sees,
     )
-    search_defaults = MappingProxyType({"exploration": 0.4, "expand": 20})
+    # A young node tries every card, which is a worse guess at the others' play than a playout is.
+    search_defaults = MappingProxyType({"exploration": 0.4, "expand": 1000})
 
     def __init__(self, direction: str = "left") -> None:
         if direction.lower() not in _STEPS:

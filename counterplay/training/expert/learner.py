@@ -100,6 +100,7 @@ class ExpertLearner(NetworkLearner):
             "heuristic": early,
             "solve": config.solve,
             "batch": 1,
+            "curiosity": 0.75,
         }
         # The targets must come from the search, not from the Q that they will train.
         options |= {"trust": 0, "prune": 0, "minimax": 0, "unseen": "track"}
