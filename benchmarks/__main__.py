@@ -19,6 +19,9 @@ from benchmarks import (
     training,
 )
 from benchmarks.load import batches, echo, pressure, soak
+from benchmarks.survey import adapters, commands, games, learning, python_games
+from benchmarks.survey import serving as survey_serving
+from benchmarks.survey import tournaments as survey_tournaments
 
 
 def _given(option: str) -> Any:
@@ -37,6 +40,15 @@ SECTIONS = {
     "soak": lambda *_: soak.soak(_given("requests")),
     "startup": lambda *_: serving.startup(),
     "tournament": lambda *_: tournaments.runner_costs(),
+    "survey-games": lambda *_: games.gaps(),
+    "survey-commands": lambda *_: commands.short_commands(),
+    "survey-serving": lambda *_: survey_serving.gaps(),
+    "survey-python-games": lambda *_: python_games.gaps(),
+    "survey-adapters": lambda *_: adapters.gaps(),
+    "survey-tournaments": lambda *_: survey_tournaments.gaps(),
+    "survey-learning": lambda *_: learning.learners(),
+    "planning": lambda *_: training.planning_grids(),
+    "control": lambda *_: control.control_returns(),
     "accuracy": lambda _, folder: accuracy.mistakes(folder),
     "strength": lambda games, _: strength.against_openspiel(games),
     "heuristics": lambda games, _: heuristics.worth(games),

@@ -20,8 +20,7 @@ from counterplay.games.game import bad_snapshot, normalise
 from counterplay.games.ratings import WINS
 from counterplay.games.rules import Rules
 from counterplay.jit import Floats, Ints, compiled, inlined
-from counterplay.jit.bits import highest_index, lowest_index, scramble, without_lowest
-from counterplay.jit.pointers import either
+from counterplay.jit.bits import either, highest_index, lowest_index, scramble, without_lowest
 from counterplay.jit.rng import random_below, random_bit
 
 MINE, THEIRS = 2, 3  # from the side of the seat to move

@@ -13,7 +13,7 @@ _CLASSES = {
     "tic_tac_toe": "tic_tac_toe:TicTacToe",
     "connect_four": "connect_four:ConnectFour",
     "othello": "othello:Othello",
-    "hex": "hex:Hex",
+    "hex": "hex.game:Hex",
     "gomoku": "gomoku:Gomoku",
     "go": "go.game:Go",
     "mancala": "mancala:Mancala",

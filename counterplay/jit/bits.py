@@ -3,14 +3,43 @@
 Bitboards are signed because Numba turns `uint64` mixed with a signed integer into a float.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, types
 from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 from counterplay.jit.compile import Ints, compiled
-from counterplay.jit.pointers import word_operation
+
+
+@intrinsic
+def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Chooses between two integers with no branch, for a condition that is a coin toss."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+def _word_operation(emit: Callable[..., Any]) -> Callable[..., int]:
+    """Makes `emit(builder, *words)`, which writes LLVM code, callable on one or two integers."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return emit(builder, *args)
+
+    def unary(typing: Any, word: Any) -> Any:
+        return types.int64(types.int64), generate
+
+    def binary(typing: Any, word: Any, other: Any) -> Any:
+        return types.int64(types.int64, types.int64), generate
+
+    operation: Callable[..., int] = intrinsic(binary if emit.__code__.co_argcount > 2 else unary)
+    return operation
 
 
 def signed(bits: int) -> int:
@@ -18,41 +47,41 @@ def signed(bits: int) -> int:
     return bits - (1 << 64) if bits >> 63 else bits
 
 
-@word_operation
+@_word_operation
 def count_bits(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
-@word_operation
+@_word_operation
 def lowest_index(builder: Any, bits: Any) -> Any:
     """The index of the lowest set bit, or 64 if there is none."""
     return builder.cttz(bits, cgutils.false_bit)
 
 
-@word_operation
+@_word_operation
 def highest_index(builder: Any, bits: Any) -> Any:
     """The index of the highest set bit, of which there must be one."""
     return builder.xor(builder.ctlz(bits, cgutils.true_bit), bits.type(63))
 
 
-@word_operation
+@_word_operation
 def without_lowest(builder: Any, bits: Any) -> Any:
     return builder.and_(bits, builder.sub(bits, bits.type(1)))
 
 
-@word_operation
+@_word_operation
 def shift_down(builder: Any, bits: Any, places: Any) -> Any:
     """`>>` that fills with zeros."""
     return builder.lshr(bits, places)
 
 
-@word_operation
+@_word_operation
 def wrapping_add(builder: Any, left: Any, right: Any) -> Any:
     """Numba's own `+` leaves overflow undefined."""
     return builder.add(left, right)
 
 
-@word_operation
+@_word_operation
 def scramble(builder: Any, word: Any) -> Any:
     """SplitMix64's finaliser: a one-to-one map whose outputs look unrelated."""
     for places, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
@@ -61,7 +90,7 @@ def scramble(builder: Any, word: Any) -> Any:
     return builder.xor(word, builder.lshr(word, word.type(31)))
 
 
-@word_operation
+@_word_operation
 def nth_index(builder: Any, bits: Any, n: Any) -> Any:
     """The index of set bit number `n`, counting from zero at the lowest."""
     word = bits.type

@@ -6,7 +6,6 @@ every index when NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -303,31 +302,3 @@ def call_c_address(typing: Any, address: Any, arguments: Any) -> Any:
         return builder.call(builder.inttoptr(args[0], pointer), values)
 
     return types.int64(types.int64, types.UniTuple(types.int64, len(arguments))), generate
-
-
-@intrinsic
-def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """Chooses between two integers with no branch, for a condition that is a coin toss."""
-
-    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        chosen = builder.select(*args)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
-
-    return types.int64(types.boolean, types.int64, types.int64), generate
-
-
-def word_operation(emit: Callable[..., Any]) -> Callable[..., int]:
-    """Makes `emit(builder, *words)`, which writes LLVM code, callable on one or two integers."""
-
-    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return emit(builder, *args)
-
-    def unary(typing: Any, word: Any) -> Any:
-        return types.int64(types.int64), generate
-
-    def binary(typing: Any, word: Any, other: Any) -> Any:
-        return types.int64(types.int64, types.int64), generate
-
-    operation: Callable[..., int] = intrinsic(binary if emit.__code__.co_argcount > 2 else unary)
-    return operation

@@ -2,7 +2,7 @@
 
 from counterplay.agents.learned.model import Choices, Model
 from counterplay.jit import Floats, Ints, compiled
-from counterplay.jit.pointers import either
+from counterplay.jit.bits import either
 
 
 @compiled

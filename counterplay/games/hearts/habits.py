@@ -24,8 +24,7 @@ from counterplay.games.hearts.rules import (
     points_in,
 )
 from counterplay.jit import Ints, inlined
-from counterplay.jit.bits import count_bits, lowest_index, without_lowest
-from counterplay.jit.pointers import either
+from counterplay.jit.bits import count_bits, either, lowest_index, without_lowest
 
 FILE = Path(__file__).with_suffix(".txt")
 # In the config, the tables come after the passing step. This many make one unit of a logit.
