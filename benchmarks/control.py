@@ -15,8 +15,8 @@ RUNS = (
     ("Acrobot-v1", "ppo", 60_000),
     ("Acrobot-v1", "a2c", 200_000),
     ("Acrobot-v1", "reinforce", 200_000),
-    ("CartPole-v1", "q-learning", 100_000),
-    ("CartPole-v1", "sarsa", 100_000),
+    ("CartPole-v1", "q-learning", 500_000),
+    ("CartPole-v1", "sarsa", 500_000),
 )
 
 

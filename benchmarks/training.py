@@ -1,9 +1,9 @@
 """How fast the classical learners go, and how good they get."""
 
 import json
-import os
 import random
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from functools import cache
@@ -21,6 +21,13 @@ from counterplay.games import CHANCE, Position, load_game
 from counterplay.training import train
 from counterplay.training.algorithms import learner_class
 from counterplay.training.settings import with_defaults
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(list(resource.getrusage(resource.RUSAGE_CHILDREN)[:3]))
+"""
 
 
 def new_learner(spec: str, algorithm: str, seed: int = SEED, **settings: Any) -> Any:
@@ -83,12 +90,11 @@ def _plan_grid(side: int, slip: float) -> str:
         grid.write_text("\n".join(cells[at : at + side] for at in range(0, len(cells), side)))
         options = ("--algo=value-iteration", "--set=eval_games=0", "--json", f"--out={folder}/run")
         command = [*COUNTERPLAY, "train", f"gridworld:map={grid},slip={slip}", *options]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        with process:
-            assert process.stdout
-            sweeps, usage = json.load(process.stdout)["steps"], os.wait4(process.pid, 0)[2]
-    seconds = usage.ru_utime + usage.ru_stime
-    return f"{usage.ru_maxrss >> 10} MB, {sweeps} sweeps, {seconds:.1f} s"
+        metered = [sys.executable, "-c", _METER, *command]
+        printed = subprocess.check_output(metered, stderr=subprocess.DEVNULL, text=True)
+    result, _, usage = printed.strip().rpartition("\n")
+    user, system, peak = json.loads(usage)
+    return f"{peak >> 10} MB, {json.loads(result)['steps']} sweeps, {user + system:.1f} s"
 
 
 def planning_grids(sides: tuple[int, ...] = (10, 500, 1000)) -> Iterator[str]:

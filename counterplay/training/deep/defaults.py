@@ -38,8 +38,13 @@ _CONTROL: _Settings = {
     # With less entropy, it can settle before it has ever met a distant reward.
     "ppo": {"learning_rate": 3e-3, "epochs": 8, "minibatches": 2, "entropy": 0.04},
 }
-# Moves drawn afresh cancel out, and never swing a pendulum up or leave a valley.
-_DISTANT_REWARD: _Settings = {"all": {"persistence": 16}, "dqn": {"epsilon_steps": 20_000}}
+_DISTANT_REWARD: _Settings = {
+    # Moves drawn afresh cancel out, and never swing a pendulum up or leave a valley.
+    "all": {"persistence": 16},
+    "dqn": {"epsilon_steps": 20_000},
+    # Until the reward is met, normalised advantages are all noise, and the policy drifts.
+    "ppo": {"normalise": False, "entropy": 0.004},
+}
 # One set for every Atari game.
 _PICTURES: _Settings = {
     "all": {"games": 16, "averaging": 0.02, "optimizer": "muon"},

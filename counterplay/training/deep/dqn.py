@@ -80,7 +80,7 @@ class DqnLearner(SelfPlayLearner):
         while self._owed >= 1:
             batches = [self._draw() for _ in range(self._batches_together())]
             targets = self.targets(np.concatenate([serials for serials, _ in batches]))
-            for batch, own_targets in zip(batches, targets.split(config.batch), strict=True):
+            for batch, own_targets in zip(batches, targets.view(-1, config.batch), strict=True):
                 self._update(*batch, own_targets)
             self._owed -= len(batches)
             if config.target_network and self.optimiser.updates % config.target_every == 0:
