@@ -21,7 +21,7 @@ from counterplay.training import train
 
 _COLUMNS = ("W-D-L", "Score", "95% interval")
 # Games against `mcts`, and against OpenSpiel, whose moves take a second.
-_GAMES = {"connect_four": (100, 12), "othello": (20, 4), "hex": (40, 6), "go": (8, 0)}
+_GAMES = {"connect_four": (100, 30), "othello": (60, 12), "hex": (40, 12), "go": (8, 0)}
 
 
 def _guided(game: str) -> str:

@@ -198,6 +198,17 @@ def test_a_users_game_may_move_but_not_change_its_rules(walk, tmp_path):
             agent.check_game(load_game(write_game(tmp_path / "edited", edit)))
 
 
+def test_a_game_may_gain_an_observation_but_not_change_it(walk, tmp_path):
+    def observing(size):
+        edit = f"observation_shape = ({size},)"
+        return write_game(tmp_path / f"sees_{size}", edit)
+
+    blind = load_agent(str(walk(write_game(tmp_path / "blind")).path))
+    assert blind.can_play(load_game(observing(2)))
+    seeing = load_agent(str(walk(observing(3), out=tmp_path / "seeing").path))
+    assert not seeing.can_play(load_game(observing(4)))
+
+
 def test_a_map_may_move_but_not_be_edited(walk, tmp_path):
     (tmp_path / "map.txt").write_text("S..\n.#G\n")
     agent = load_agent(str(walk(f"gridworld:map={tmp_path}/map.txt").path))

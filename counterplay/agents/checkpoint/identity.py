@@ -56,7 +56,10 @@ class GameIdentity(BaseModel):
                 f"{trained} with other rules or another map: the rules version was "
                 f"{self.rules_version}, and is now {version}"
             )
-        if self.observation != (observation := ObservationFormat.of(game)):
+        observation = ObservationFormat.of(game)
+        if self.observation.shape is None:  # it learned from none, so the game may have gained one
+            observation.shape = None
+        if self.observation != observation:
             return "WRONG_RULES", (
                 f"{trained} when it had {self.observation}; it now has {observation}"
             )
