@@ -26,7 +26,8 @@ _GAMES = {"connect_four": (100, 30), "othello": (60, 12), "hex": (40, 12), "go":
 
 def _guided(game: str) -> str:
     """With its shipped network, whether or not `best` uses that."""
-    return "best" if game in shipped_guides() else f"mcts:guide={SHIPPED / game}"
+    options = ",mix=0.25" if game == "othello" else ""
+    return "best" if game in shipped_guides() else f"mcts:guide={SHIPPED / game}{options}"
 
 
 def dqn_as_a_guide(runs: Path) -> Iterator[str]:
