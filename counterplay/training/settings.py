@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from counterplay.agents import NAMED_AGENTS
 from counterplay.agents.checkpoint.storage import absolute_path
-from counterplay.errors import quote, suggest
+from counterplay.errors import InvalidInputError, quote, suggest
 from counterplay.games import Game
 from counterplay.specs import bad_option, parse_duration
 from counterplay.training.algorithms import learner_class
@@ -32,7 +32,10 @@ def _listed(value: Any) -> Any:
 
 
 def _in_seconds(value: Any) -> Any:
-    return parse_duration(value) if isinstance(value, str) else value
+    try:
+        return parse_duration(value) if isinstance(value, str) else value
+    except InvalidInputError as error:
+        raise ValueError(error) from None  # which pydantic files under its setting
 
 
 class RunConfig(Config):
@@ -100,11 +103,13 @@ def gather(
     algorithm: str, file: str | Path | None, overrides: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     """What the user has given, under known keys and with paths made absolute."""
-    given: dict[str, Any] = {}
-    if file:
-        path = absolute_path(file)
-        given = _standardise(algorithm, read_toml(path), path.parent, f"{path}: ")
-    return given | _standardise(algorithm, overrides or {}, Path(), "")
+    given = _standardise(algorithm, overrides or {}, Path(), "")
+    if not file:
+        return given
+    path = absolute_path(file)
+    written = _standardise(algorithm, read_toml(path), path.parent, f"{path}: ")
+    _check_each(algorithm, {key: written[key] for key in written if key not in given}, path)
+    return written | given
 
 
 def with_defaults(game: Game[Any], algorithm: str, given: Mapping[str, Any]) -> Settings:
@@ -133,21 +138,36 @@ def _path_fields(algorithm: str) -> tuple[str, ...]:
     return (*learner_class(algorithm).config_class.PATH_FIELDS, *RunConfig.PATH_FIELDS)
 
 
+def _check_each(algorithm: str, values: Mapping[str, Any], file: Path) -> None:
+    """Before they join the defaults, after which nothing tells where a value came from."""
+    for model in (learner_class(algorithm).config_class, RunConfig):
+        own = {key: value for key, value in values.items() if key in model.model_fields}
+        try:
+            model.model_validate(own)
+        except ValidationError as error:
+            for fault in error.errors():
+                if fault["loc"] and fault["loc"][0] in own:
+                    raise bad_option(f"{file}: {_explain(model, own, fault)}") from None
+
+
 def _build(algorithm: str, model: type[_Model], values: dict[str, Any]) -> _Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        first = error.errors()[0]
-    cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it must")
-    if not first["loc"]:
-        raise bad_option(f"{algorithm}: {cause}")
-    key = str(first["loc"][0])
+        raise bad_option(f"{algorithm}: {_explain(model, values, error.errors()[0])}") from None
+
+
+def _explain(model: type[Config], values: Mapping[str, Any], fault: Mapping[str, Any]) -> str:
+    cause: str = fault["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    if not fault["loc"]:
+        return cause
+    key = str(fault["loc"][0])
     if key not in values:
-        raise bad_option(f"{algorithm}: the setting {key} must be given")
+        return f"the setting {key} must be given"
     if key in model.model_fields and (bounds := bounds_of(model.model_fields[key])):
-        is_out_of_bounds = first["type"].startswith(("greater_than", "less_than", "literal"))
+        is_out_of_bounds = fault["type"].startswith(("greater_than", "less_than", "literal"))
         cause = f"it must be {bounds}" if is_out_of_bounds else f"{cause} ({bounds})"
-    raise bad_option(f"{algorithm}: {key} cannot be {values[key]!r:.60}: {cause}")
+    return f"{key} cannot be {values[key]!r:.60}: {cause}"
 
 
 def _standardise(

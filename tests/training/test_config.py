@@ -66,12 +66,27 @@ def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"rate = ", "not valid TOML"), (b"\xff\xfer\0", "UTF-8"), (b"sise = 1", "mean 'size'")],
+    [
+        (b"rate = ", "not valid TOML"),
+        (b"\xff\xfer\0", "UTF-8"),
+        (b"sise = 1", "mean 'size'"),
+        (b"rate = 2", "rate cannot be 2: it must be above 0 and at most 1"),
+        (b"size = 3\neval_every = 'soon'", "eval_every cannot be .*not a time"),
+    ],
 )
 def test_a_bad_file_is_named(tmp_path, content, message):
     (tmp_path / "settings.toml").write_bytes(content)
     with pytest.raises(InvalidInputError, match=rf"settings\.toml: .*{message}"):
         gather("walk", tmp_path / "settings.toml", {})
+
+
+def test_a_file_is_blamed_only_for_its_values_that_are_used(command, listed, tmp_path):
+    (file := tmp_path / "settings.toml").write_text("rate = 2")
+    assert listed("--config", file, "--set", "rate=1")["rate"] == 1
+    refused = command(
+        "train", "hex", "--algo=walk", "--list-settings", "--config", file, "--set", "rate=3"
+    )
+    assert "walk: rate cannot be 3" in refused.stderr
 
 
 def test_paths_are_made_absolute(walk, tmp_path, monkeypatch):
