@@ -73,6 +73,7 @@ class KuhnPoker(CardGame[Ints], CompiledGame):
     deck = ("J", "Q", "K")
     hand_size = 1
     action_count = 2
+    always_legal = True
     return_range = (-2.0, 2.0)
     observation_shape = (17,)
     rules = Rules(

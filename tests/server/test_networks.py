@@ -152,6 +152,7 @@ def test_the_mask_decides_and_a_game_without_illegal_moves_needs_none(client, ag
     [
         ("gridworld", True),
         ("bandit", True),
+        ("kuhn_poker", True),
         ("atari:pong", True),
         ("2048", False),
         ("gym:Taxi-v4", False),
