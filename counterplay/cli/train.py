@@ -27,7 +27,12 @@ _INTERRUPTED_STATUS = 130
     help="Stop after this long in all.  [default: 1m, or until the algorithm finishes]",
 )
 @click.option("--steps", type=int, metavar="N", help="Stop after this many steps in all.")
-@click.option("--seed", type=int, metavar="N", help="With --steps, makes the run repeatable.")
+@click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="With --steps, makes the run repeatable. A network also needs --set threads=1.",
+)
 @click.option("--config", metavar="FILE.toml", help="Read settings from this file.")
 @click.option(
     "--set",

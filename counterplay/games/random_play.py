@@ -20,13 +20,23 @@ def is_duel(game: Game[Any]) -> bool:
     return not game.hidden_information and is_zero_sum_for_two(game)
 
 
+def may_be_duel(game: Game[Any]) -> bool:
+    """Also true of a game in which random play is never paid."""
+    return not game.hidden_information and _two_rewards_cancel(game)
+
+
 def is_zero_sum_for_two(game: Game[Any]) -> bool:
-    if game.seat_count != 2:
+    if not _two_rewards_cancel(game):
         return False
-    rewards = np.concatenate(_random_rewards(game))
     # Two seats that were never paid may yet be partners.
-    has_stakes = rewards.any() or (game.return_range is not None and sum(game.return_range) == 0)
-    return bool(has_stakes and np.allclose(rewards.sum(axis=1), 0))
+    is_paid = any(rewards.any() for rewards in _random_rewards(game))
+    return is_paid or (game.return_range is not None and sum(game.return_range) == 0)
+
+
+def _two_rewards_cancel(game: Game[Any]) -> bool:
+    return game.seat_count == 2 and all(
+        np.allclose(rewards.sum(axis=1), 0) for rewards in _random_rewards(game)
+    )
 
 
 def has_distant_reward(game: Game[Any]) -> bool:

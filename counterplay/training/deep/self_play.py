@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from counterplay.agents.network.torch_network import TorchNetwork
 from counterplay.games import Game
-from counterplay.games.random_play import is_duel
+from counterplay.games.random_play import may_be_duel
 from counterplay.jit import Ints
 from counterplay.seeds import derive_seed
 from counterplay.specs import bad_option
@@ -56,7 +56,7 @@ class SelfPlayLearner(NetworkLearner):
 
     def _begin(self) -> None:
         config, game = self._config, self._game
-        if config.negamax and not is_duel(game):
+        if config.negamax and not may_be_duel(game):
             raise bad_option(
                 f"{self._algorithm}: negamax needs two seats whose rewards cancel, and no secrets"
             )

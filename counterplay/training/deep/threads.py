@@ -24,7 +24,11 @@ class Usage(NamedTuple):
     def now(cls) -> "Usage":
         times = psutil.cpu_times(percpu=True)
         allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(len(times))
-        busy = sum(each.user + each.system for core, each in enumerate(times) if core in allowed)
+        busy = sum(
+            each.user + each.system + getattr(each, "nice", 0)  # which Windows lacks
+            for core, each in enumerate(times)
+            if core in allowed
+        )
         return cls(time.monotonic(), len(allowed), busy - time.process_time())
 
 

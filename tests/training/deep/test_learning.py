@@ -2,6 +2,7 @@
 
 import copy
 import math
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -149,6 +150,14 @@ def test_torch_gets_the_cores_that_others_leave_free(monkeypatch):
         found.append(torch.get_num_threads())
     torch.set_num_threads(1)
     assert found == [3, 2, 1, 3]
+
+
+def test_a_run_under_nice_sees_the_others_time_in_full(monkeypatch):
+    core = SimpleNamespace(user=3.0, system=1.0, nice=5.0)
+    monkeypatch.setattr("psutil.cpu_times", lambda percpu: [core])
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0}, raising=False)
+    monkeypatch.setattr("time.process_time", lambda: core.nice)
+    assert Usage.now().by_others == 4
 
 
 @pytest.mark.parametrize("spec", ["tic_tac_toe", "pettingzoo:classic/tictactoe-v3"])
@@ -376,3 +385,10 @@ def test_extreme_settings_still_make_updates(algorithm, settings):
     figures = tiny_learner("tic_tac_toe", algorithm, 48, **settings).metrics()
     assert figures["updates"] > 0
     assert all(map(math.isfinite, figures.values()))
+
+
+def test_negamax_may_be_chosen_where_random_play_is_never_paid():
+    game = Script()
+    game.return_range, game.returns = None, lambda state: [0.0, 0.0]
+    assert not with_defaults(game, "dqn", {}).learner.negamax
+    assert tiny_learner(game, "dqn", 20, negamax=True).optimiser.updates
