@@ -9,7 +9,8 @@ import dis
 import enum
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import product
 from types import CodeType, EllipsisType, FunctionType, ModuleType, NoneType
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ def fingerprint(value: object) -> Fingerprint | None:
     """The package's own functions count by their names alone."""
     walk = _Walk()
     try:
-        description = repr(walk.describe(value))
+        description = repr([walk.describe(value), *walk.describe_modules()])
     except _OpaqueError:
         return None
     return Fingerprint(hashlib.sha256(description.encode()).hexdigest(), walk.functions)
@@ -43,9 +44,10 @@ def fingerprint(value: object) -> Fingerprint | None:
 class _Walk:
     def __init__(self) -> None:
         self.functions: list[FunctionType] = []
+        self._modules: list[ModuleType] = []
+        self._attributes: dict[str, None] = {}  # that any function reads, in the order met
 
-    def describe(self, value: Any, names: Sequence[str] = ()) -> object:
-        """`names` are the attributes that the code at hand may read from a module."""
+    def describe(self, value: Any) -> object:
         kind = type(value)
         if kind in _SCALARS:
             return value
@@ -63,24 +65,28 @@ class _Walk:
         if kind is frozenset:  # as in `move in {1, 2}`
             return sorted(repr(self.describe(each)) for each in value)
         if isinstance(value, ModuleType):
-            return self._describe_module(value, names)
+            if value in _LIBRARIES:
+                return value.__name__
+            if value not in self._modules:
+                self._modules.append(value)
+            return "module", self._modules.index(value)
         return self._describe_named(value)
 
-    def _describe_module(self, module: ModuleType, names: Sequence[str]) -> object:
-        if module in _LIBRARIES:
-            return module.__name__
-        return [
-            (name, self.describe(vars(module)[name], [each for each in names if each != name]))
-            for name in names
-            if name in vars(module)
-        ]
+    def describe_modules(self) -> Iterator[object]:
+        """Comes last, since a module may be handed to any function, and read there."""
+        done: set[tuple[ModuleType, str]] = set()
+        while new := [key for key in product(self._modules, self._attributes) if key not in done]:
+            done.update(new)
+            for module, name in new:
+                if hasattr(module, name):
+                    yield self.describe(module), name, self.describe(getattr(module, name))
 
     def _describe_named(self, value: Any) -> object:
         home, name = getattr(value, "__module__", ""), getattr(value, "__name__", "")
         if any(vars(library).get(name) is value for library in _LIBRARIES):
             return home, name
         if name and _package(value) == "counterplay":
-            return home, name, self._describe_closure(value, ())
+            return home, name, self._describe_closure(value)
         if isinstance(value, enum.EnumType):
             members: dict[str, enum.Enum] = dict(value.__members__)
             return home, name, [(key, self.describe(each.value)) for key, each in members.items()]
@@ -98,17 +104,21 @@ class _Walk:
         # With `numba.extending`, the code that runs need not be the function's own.
         if any(_package(each) == "numba" and not isinstance(each, type) for each in space.values()):
             raise _OpaqueError
-        attributes = [each.argval for each in steps if each.opname in ("LOAD_ATTR", "LOAD_METHOD")]
         read = dict.fromkeys(each.argval for each in steps if each.opname == "LOAD_GLOBAL")
+        if "getattr" in read:
+            raise _OpaqueError
+        self._attributes |= dict.fromkeys(
+            each.argval for each in steps if each.opname in ("LOAD_ATTR", "LOAD_METHOD")
+        )
         return (
             self.describe((function.__code__, function.__defaults__)),
-            self._describe_closure(function, attributes),
-            [(name, self.describe(space[name], attributes)) for name in read if name in space],
+            self._describe_closure(function),
+            [(name, self.describe(space[name])) for name in read if name in space],
         )
 
-    def _describe_closure(self, function: Any, names: Sequence[str]) -> object:
+    def _describe_closure(self, function: Any) -> object:
         cells = getattr(function, "__closure__", None) or ()
-        return [self.describe(cell.cell_contents, names) for cell in cells]
+        return [self.describe(cell.cell_contents) for cell in cells]
 
 
 def _describe_array(array: Any) -> object:

@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from types import FunctionType
 
 import numba
 import numpy as np
@@ -16,11 +17,18 @@ _PREFIX = "own_rules_"
 # Each edit of a game leaves two files behind.
 _MOST_FILES = 200
 
+_met: set[FunctionType] = set()
+
 
 def keep_on_disk(rules: Rules) -> None:
     """Call it before they are compiled."""
     dispatcher = entry_point(rules)
     if dispatcher.overloads or not (found := fingerprint(tuple(rules))):
+        return
+    # Numba compiles a function once a process, with its constants as they were then.
+    were_met = not _met.isdisjoint(found.functions)
+    _met.update(found.functions)
+    if were_met:
         return
     digest = hashlib.sha256(f"{found.digest} {np.__version__} {numba.config.BOUNDSCHECK}".encode())
     for source in sorted([*_PACKAGE.glob("games/**/*.py"), *_PACKAGE.glob("jit/*.py")]):

@@ -14,6 +14,6 @@ class _NamedCache(FunctionCache):
 
 def cache_as(dispatcher: Any, name: str) -> Path:
     """Gives the folder of the cache, or raises RuntimeError if none is writable."""
-    dispatcher.py_func.__qualname__ = name
+    dispatcher.__qualname__ = dispatcher.py_func.__qualname__ = name
     dispatcher._cache = _NamedCache(dispatcher.py_func)
     return Path(dispatcher.stats.cache_path)

@@ -24,7 +24,7 @@ class _Save(NamedTuple):
     tensors: dict[str, Any]
 
 
-# By the revision of the entrant that plays from it.
+# By the spec of the entrant that plays from it. A copy of a run has the same revision.
 _Saves = Mapping[str, _Save]
 
 
@@ -40,7 +40,7 @@ def _saves_of(agents: Sequence[Agent]) -> _Saves:
     for agent in agents:
         if source := checkpoint_behind(agent):
             save = source.checkpoint
-            saves[agent.revision] = _Save(save.path, save.manifest, save.tensors)
+            saves[agent.spec] = _Save(save.path, save.manifest, save.tensors)
     return saves
 
 
@@ -58,8 +58,8 @@ def brief_referee(brief: bytes) -> Referee:
 
 
 def _load_as_entered(entrant: Entrant, saves: _Saves) -> Agent:
-    if entrant.revision in saves:
-        return _load_from_save(entrant.spec, saves[entrant.revision])
+    if entrant.spec in saves:
+        return _load_from_save(entrant.spec, saves[entrant.spec])
     agent = load_agent(entrant.spec)
     if agent.revision != entrant.revision:
         raise _changed(entrant.spec)

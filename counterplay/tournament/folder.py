@@ -89,9 +89,10 @@ def _require_continuation(folder: Path, stored: Plan, plan: Plan) -> None:
             was, now = next(
                 (pair for pair in zip(was, now, strict=True) if pair[0] != pair[1]), (0, 0)
             )
-        if name == "game_revision" and was != now:
-            raise bad_folder(f"cannot resume {folder}: the game's file or map has been edited")
-        if was != now:
+        if name == "game_revision":
+            if now and was != now:
+                raise bad_folder(f"cannot resume {folder}: the game's file or map has been edited")
+        elif was != now:
             raise bad_folder(
                 f"cannot resume {folder}: its {name} was {was!s:.200}, not {now!s:.200}"
             )

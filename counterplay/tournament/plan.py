@@ -38,7 +38,7 @@ class Plan:
     opening_plies: int
     openings: tuple[tuple[str, ...], ...]  # if given, taken in turn in place of random ones
     sprt: Sprt | None
-    game_revision: str = ""  # changes with the game's file or map
+    game_revision: str = ""  # changes with the game's file or map, if it has one
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:

@@ -4,14 +4,14 @@ import hashlib
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
 
 from counterplay import games
 from counterplay.agents import Agent, Budget, load_agent
-from counterplay.errors import InvalidInputError, quote
+from counterplay.errors import CounterplayError, InvalidInputError, quote
 from counterplay.games import Game
 from counterplay.specs import require_between
 from counterplay.tournament.openings import read_openings, usual_opening_plies
@@ -96,6 +96,9 @@ class Tournament:
 
 def revision_of(game: Game[Any]) -> str:
     """A user's module is named after its text, and a compiled game's config holds its map."""
+    with suppress(CounterplayError):
+        games.load_built_in_game(game.spec)
+        return ""  # it reads no file
     config = bytes(game.config) if isinstance(game, games.CompiledGame) else b""
     return hashlib.sha256(type(game).__module__.encode() + config).hexdigest()[:12]
 

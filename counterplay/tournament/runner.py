@@ -64,7 +64,8 @@ def run_tournament(
             seed = fresh_seed()
         pool = None
         if workers > 1 and not scheduler:
-            pool = stack.enter_context(local_pool(_useful(workers, tournament), tournament.game))
+            workers = min(workers, _rough_game_count(tournament))
+            pool = stack.enter_context(local_pool(workers, tournament.game))
         game = load_game(tournament.game)
         seed = seed if tournament.seed is None else tournament.seed
         plan, agents = stack.enter_context(tournament.entered(game, seed))
@@ -95,10 +96,10 @@ def run_tournament(
         return tally.results()
 
 
-def _useful(workers: int, tournament: Tournament) -> int:
-    """No more than there are games, roughly, since the plan is yet to be made."""
+def _rough_game_count(tournament: Tournament) -> int:
+    """Workers start before there is a plan to tell."""
     entrants = len(tournament.agents)
-    return max(1, min(workers, tournament.games * max(entrants, math.comb(entrants, 2))))
+    return max(1, tournament.games * max(entrants, math.comb(entrants, 2)))
 
 
 def _play(

@@ -207,7 +207,6 @@ def _mean_with_interval(returns: Moments) -> tuple[float | None, float | None, f
     if returns.count < 2:
         return float(returns.mean[0]) if returns.count else None, None, None
     mean, variance = float(returns.mean[0]), max(returns.scatter[0, 0], 0) / (returns.count - 1)
-    error = float(scipy.special.stdtrit(returns.count - 1, 0.975)) * math.sqrt(
-        variance / returns.count
-    )
+    quantile = float(scipy.special.stdtrit(returns.count - 1, 0.975))
+    error = quantile * math.sqrt(variance / returns.count)
     return mean, mean - error, mean + error

@@ -1,6 +1,7 @@
 """What every built-in game promises."""
 
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -87,6 +88,12 @@ def test_a_history_replays_and_leaves_earlier_positions_alone(game, games):
     for played in games:
         for here in (played[0], played[len(played) // 2], played[-1]):
             assert np.array_equal(Position.parse(game, here.history()).state, here.state)
+
+
+def test_a_position_can_be_pickled(positions):
+    here = positions[len(positions) // 2]
+    twin = pickle.loads(pickle.dumps(here))
+    assert (twin.history(), twin.legal_moves) == (here.history(), here.legal_moves)
 
 
 def test_a_snapshot_reads_back(game, positions):

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from counterplay.games import load_game
 from counterplay.games.fingerprint import fingerprint
+from counterplay.games.rules import awaits_caching
 
 GAME = """
 import numpy as np
@@ -26,6 +28,11 @@ def returns(config, state, paid): paid[0] = prizes.prize()
 class Prize(CompiledGame):
     rules, action_count, seat_count = Rules(to_move, legal_moves, apply, returns), 1, 1
     def start(self): return np.zeros(1, np.int64)
+"""
+SETS_SIZE = """
+    def __init__(self, size: int):
+        global SIZE
+        SIZE = self.action_count = self.size = size
 """
 PRIZES = """
 from pathlib import Path
@@ -62,9 +69,18 @@ def test_rules_load_from_disk_until_a_constant_changes(tmp_path):
     assert load("1", "2") == [[3, 2], [0, 1]]
 
 
+def test_rules_compiled_with_an_earlier_constant_are_not_kept_for_the_later_one(tmp_path):
+    path = tmp_path / "game.py"
+    path.write_text(GAME.replace("import prizes", "").replace("prizes.prize()", "SIZE") + SETS_SIZE)
+    assert not awaits_caching(load_game(f"{path}:size=1").rules)
+    load_game(f"{path}:size=2")
+    printed = subprocess.check_output([sys.executable, "-c", LOAD, f"{path}:size=2"])
+    assert json.loads(printed)[0] == [2]
+
+
 def digest_of(source):
     space = {"__name__": "rules"}
-    exec(f"import enum, math, collections, numpy as np\n{source}", space)
+    exec(f"import enum, math, collections, types, numpy as np\n{source}", space)
     found = fingerprint(space["rule"])
     return found and found.digest
 
@@ -79,6 +95,9 @@ def digest_of(source):
         "def make(n): return lambda: n\nrule = make({})",
         "Piece = enum.IntEnum('Piece', dict(KING={}))\ndef rule(): return Piece.KING",
         "HOME = collections.namedtuple('Cell', 'x')({})\ndef rule(): return HOME.x",
+        "m = types.ModuleType('m'); m.m, m.N = m, {}\ndef rule(): return m.m.N",
+        "m = types.ModuleType('m'); m.N = {}\ndef read(m): return m.N\ndef rule(): return read(m)",
+        "m = types.ModuleType('m'); m.__getattr__ = lambda name: {}\ndef rule(): return m.N",
     ],
 )
 def test_a_digest_changes_with_whatever_the_code_reads(source):
@@ -92,6 +111,7 @@ def test_a_digest_changes_with_whatever_the_code_reads(source):
         "TABLE = np.zeros(10**6)\ndef rule(): return TABLE[0]",
         "class Limits: most = 3\ndef rule(): return Limits.most",
         "from numba.extending import overload\ndef rule(): pass",
+        "m = types.ModuleType('m'); m.N = 1\ndef rule(): return getattr(m, 'N')",
     ],
 )
 def test_what_is_not_understood_gets_no_digest(source):

@@ -200,6 +200,20 @@ def test_the_first_format_still_opens():
     assert [(each.agent, each.games) for each in results.standings] == [("mcts", 4), ("random", 4)]
 
 
+@pytest.mark.parametrize(
+    ("game", "revision"), [("hex", "1ff4548f800b"), ("hearts", "7b158c3f9ee4")]
+)
+def test_a_built_in_game_resumes_though_its_code_was_rearranged(tmp_path, game, revision):
+    def play(games):
+        wanted = Tournament(game, ["random", "random"], games)
+        return run_tournament(wanted, tmp_path, resume=True, workers=1)
+
+    play(4)
+    plan = tmp_path / folder.PLAN_FILE
+    plan.write_text(json.dumps(json.loads(plan.read_text()) | {"game_revision": revision}))
+    assert play(8).games == 8
+
+
 def test_the_match_clock_does_not_weaken_a_baseline():
     wanted = Tournament("connect_four", ["uct:simulations=100", "random"], 40, seconds=0, seed=1)
     assert run_tournament(wanted, workers=1).pairings[0].score > 0.9
@@ -235,8 +249,9 @@ def test_an_edited_game_is_not_resumed(tmp_path):
 def test_workers_play_with_the_save_that_was_entered_though_training_goes_on(tmp_path, monkeypatch):
     run = tmp_path / "run"
     shutil.copytree(SHIPPED / "connect_four", run)
-    agents = [f"bare={run}", f"guided=mcts:guide={run},simulations=8"]
-    wanted = Tournament("connect_four", agents, 12, seed=1)
+    copy = shutil.copytree(run, tmp_path / "copy")
+    agents = [f"bare={run}", f"guided=mcts:guide={run},simulations=8", f"copy={copy}"]
+    wanted = Tournament("connect_four", agents, 6, seed=1)
     run_tournament(wanted, tmp_path / "still", workers=1)
 
     def save_again():

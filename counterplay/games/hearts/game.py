@@ -75,7 +75,6 @@ class Hearts(CardGame[Ints], CompiledGame):
         self._step = _STEPS[direction.lower()]
         self.config = np.append(self._step, habits.read_tables())
         setattr(self, "pass", direction.lower())
-        self._read = lru_cache(maxsize=16)(self._take_apart)  # each move asks several times
 
     # `pass` is a keyword, so it cannot be the constructor's own name for the option.
 
@@ -175,7 +174,8 @@ class Hearts(CardGame[Ints], CompiledGame):
         sizes[me] = 0
         return Dealer(set(range(52)) - set(seen), [*sizes, 0])
 
-    def _take_apart(self, sight: Sight) -> _Story:
+    @lru_cache(maxsize=16)  # noqa: B019 (each move asks several times, and the game lasts anyway)
+    def _read(self, sight: Sight) -> _Story:
         passes = sight.events[: _PASSES * bool(self._step)]
         exchange = sight.events[len(passes) : _EXCHANGE * bool(self._step)]
         for index, event in enumerate(passes):
