@@ -26,7 +26,7 @@ _GAMES = {
     "bandit:pulls=100": (20, 20, 20),
     "kuhn_poker": (2000, 2000, 2000),
     "leduc_poker": (2000, 2000, 2000),
-    "hearts": (120, 64, 0),
+    "hearts": (400, 400, 100),
     "examples/floes_compiled.py": (300, 300, 60),  # for the general recipe
 }
 _RUNGS = ("random", *(f"best:level={level}" for level in LEVELS))

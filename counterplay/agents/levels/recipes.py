@@ -41,7 +41,7 @@ _CALIBRATED = {
     "2048": _ladder((4, 0.1, 0.3), (8, 1.5), (16, 4), hard=60, expert=2000),
     "kuhn_poker": _POKER,
     "leduc_poker": _POKER,
-    "hearts": _ladder((4, 0.1, 0.6), (8, 1.2), (16, 3.5), hard=300, expert=20_000),
+    "hearts": _ladder((4, 0.1, 0.6), (8, 1), (16, 2.2), hard=300, expert=20_000),
 }
 
 
