@@ -49,7 +49,7 @@ class GrpcServer:
         monitor: Monitor,
     ) -> None:
         self.service = service
-        threads = CallThreads(service.capacity + _SPARE_THREADS)
+        self._threads = threads = CallThreads(service.capacity + _SPARE_THREADS)
         gate = Gate(service_handler(service), tokens, monitor, threads, service.admission)
         self._server = grpc.server(threads, handlers=[gate], options=_OPTIONS)
         self._health = health.HealthServicer()
@@ -77,6 +77,7 @@ class GrpcServer:
         self.refuse_new_calls()
         self.service.admission.stop_calls()
         self._server.stop(FLUSH_SECONDS).wait()
+        self._threads.shutdown()
 
     def _report(self, status: int) -> None:
         for name in ("", SERVICE_NAME):
