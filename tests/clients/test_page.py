@@ -228,7 +228,8 @@ def test_an_answer_that_came_before_an_undo_is_not_played_after_it(desk):
 
 
 def test_a_hint_is_marked_on_the_board_and_undo_takes_back_both_moves(desk):
-    page = desk.open("othello", agent="best", level="beginner")
+    # A lower level may play a move that it never weighed, and then shows no evaluation.
+    page = desk.open("othello", agent="best", level="hard")
     wait_for_turn(page)
     assert page.locator("[name=level] option").all_text_contents() == [*LEVELS, "full"]
     with page.expect_request_finished(lambda request: request.url.endswith("AnalyzePosition")):
