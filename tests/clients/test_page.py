@@ -240,7 +240,7 @@ def test_a_hint_is_marked_on_the_board_and_undo_takes_back_both_moves(desk):
     expect(history(page)).to_have_count(2)
     expect(page.locator("#thought")).to_contain_text("for White")
     assert page.locator("#stage .mark").count() == 0
-    assert [each["level"] for each in desk.sent("AnalyzePosition")] == ["", "beginner"]
+    assert [each["level"] for each in desk.sent("AnalyzePosition")] == ["", "hard"]
     page.click("#undo")
     expect(page.locator(".stone")).to_have_count(4)
     expect(page.locator("#undo")).to_be_disabled()
