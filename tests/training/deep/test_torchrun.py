@@ -16,23 +16,25 @@ from tests.server.harness import wait_for
 from tests.training.deep import ranks
 
 
-def free_ports(count):
-    with ExitStack() as stack:
-        servers = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [str(server.getsockname()[1]) for server in servers]
+def reserve_port(stack):
+    """Bound and not listening: a server may take it, and no socket gets it by chance."""
+    holder = stack.enter_context(socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return str(holder.getsockname()[1])
 
 
 @contextmanager
 def two_ranks(module, root):
     """Runs a module of `RUNS`, with its output in two files under `root`."""
-    port, *ports = free_ports(1 + len(module.RUNS))
+    reserved = ExitStack()
+    port, *ports = (reserve_port(reserved) for _ in range(1 + len(module.RUNS)))
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     command += ["--master-addr=127.0.0.1", f"--master-port={port}", "--local-addr=127.0.0.1"]
     command += ["-m", module.__name__, root, *ports]
     env = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     with (
+        reserved,
         (root / "out").open("w") as out,
         (root / "errors").open("w") as errors,
         psutil.Popen(command, env=env, stdout=out, stderr=errors) as launcher,
